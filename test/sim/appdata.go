@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,14 +41,4 @@ func (d *Device) HostData() []string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return slices.Clone(stateOf[*hostData](d).directories)
-}
-
-// FileContent returns a file of up to 1 MiB, or nil.
-func (d *Device) FileContent(location string) (content []byte) {
-	d.locked(func() {
-		if f := d.fileAt(location); f != nil && f.size <= keptBytes {
-			content, _ = io.ReadAll(f.content())
-		}
-	})
-	return content
 }

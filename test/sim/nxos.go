@@ -145,32 +145,3 @@ func (n *nexus) view() managedObjects {
 	view["sys/showversion"] = &managedObject{"sysmgrShowVersion", "sys", map[string]string{"nxosVersion": n.d.version}}
 	return view
 }
-
-// serveCommand runs one command that came as JSON-RPC.
-func (n *nexus) serveCommand(w http.ResponseWriter, r *http.Request) {
-	if r.Header.Get("Content-Type") == "application/json" {
-		n.serveINS(w, r)
-		return
-	}
-	var call struct {
-		ID     int
-		Params struct{ Cmd string }
-	}
-	if r.Header.Get("Content-Type") != "application/json-rpc" || json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestBytes)).Decode(&call) != nil {
-		http.Error(w, "Bad Request", http.StatusBadRequest)
-		return
-	}
-	output := ""
-	e := &Entry{Protocol: "nxapi", Operation: "POST ins " + call.Params.Cmd, Mutating: !strings.HasPrefix(call.Params.Cmd, "show ")}
-	if !n.d.serveHTTP(r, e, func() { output = n.d.Console().run(call.Params.Cmd) }) {
-		http.Error(w, "Authorization Required", http.StatusUnauthorized)
-		return
-	}
-	reply := map[string]any{"jsonrpc": "2.0", "id": call.ID, "result": map[string]string{"msg": output}}
-	if strings.Contains(output, "% ") {
-		delete(reply, "result")
-		reply["error"] = map[string]any{"code": -32602, "message": "Invalid params", "data": map[string]string{"msg": output}}
-		w.WriteHeader(http.StatusInternalServerError)
-	}
-	_ = json.NewEncoder(w).Encode(reply)
-}

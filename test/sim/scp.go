@@ -2,24 +2,11 @@ package sim
 
 import (
 	"bufio"
-	"bytes"
 	"fmt"
 	"io"
 	"path"
 	"strings"
 )
-
-// content is the file's bytes. Past what is kept they are zeros, which is exact for an Image.
-func (f *file) content() io.Reader {
-	return io.LimitReader(io.MultiReader(bytes.NewReader(f.head), zeros{}), f.size)
-}
-
-type zeros struct{}
-
-func (zeros) Read(buffer []byte) (int, error) {
-	clear(buffer)
-	return len(buffer), nil
-}
 
 // serveSCP speaks the legacy protocol. As on hardware, it hangs up as soon as the file is through.
 func (d *Device) serveSCP(session *sshSession) {

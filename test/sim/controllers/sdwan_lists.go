@@ -18,20 +18,6 @@ var listTypes = map[string]string{
 	"preferredColorGroup": "primaryPreference secondaryPreference tertiaryPreference",
 }
 
-func text(from object, name string) string {
-	value, _ := from[name].(string)
-	return value
-}
-
-func objects(from object, name string) (all []object) {
-	list, _ := from[name].([]any)
-	for _, entry := range list {
-		value, _ := entry.(object)
-		all = append(all, value)
-	}
-	return all
-}
-
 func (m *SDWAN) routeLists() {
 	m.lists = map[string][]object{"sla": {{
 		"listId": m.newID(), "name": "Default", "type": "sla", "owner": "system", "readOnly": true,

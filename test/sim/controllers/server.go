@@ -9,7 +9,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
-	"encoding/json"
 	"encoding/pem"
 	"fmt"
 	"io"
@@ -25,8 +24,6 @@ import (
 
 	"github.com/netkubelet/netkubelet/test/sim"
 )
-
-type object = map[string]any
 
 // Server is what both simulators share: a port, a login, sessions, a journal and faults.
 // Handlers run one at a time.
@@ -242,25 +239,6 @@ func (s *Server) handle(entry sim.Entry, r *http.Request) (reply *httptest.Respo
 	}
 	s.current.Fault = sim.ChooseDamage(s.faulty)
 	return reply, s.current.Fault
-}
-
-func sendJSON(w http.ResponseWriter, status int, value any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(value)
-}
-
-func sendPage(w http.ResponseWriter, status int, text string) {
-	w.Header().Set("Content-Type", "text/html;charset=UTF-8")
-	w.WriteHeader(status)
-	fmt.Fprintf(w, "<html><body>%s</body></html>\n", text)
-}
-
-func bearerOrCookie(r *http.Request, cookie string) string {
-	if found, err := r.Cookie(cookie); err == nil {
-		return found.Value
-	}
-	return strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 }
 
 func (s *Server) record(method, path, body string, header http.Header) (int, string) {

@@ -43,3 +43,51 @@ func (v *VLANs) Format(shortestRange int) string {
 	}
 	return strings.Join(items, ",")
 }
+
+// TrunkVLANs returns the VLANs that an interface's "allowed" container lets through.
+func TrunkVLANs(allowed *Node) *VLANs {
+	set := ParseVLANs("1-4094")
+	for _, choices := range []string{"vlan", "vlan-v2/vlan-choices"} {
+		if list := allowed.Text(choices + "/vlans"); list != "" || allowed.Get(choices+"/none") != nil {
+			set = ParseVLANs(list)
+		}
+	}
+	if list := allowed.Text("vlan-v2/except"); list != "" {
+		set = ParseVLANs("1-4094")
+		set.Mark(list, false)
+	}
+	for _, list := range allowed.Get("vlan-v2/add-vlans/add").Names() {
+		set.Mark(list, true)
+	}
+	set.Mark(allowed.Text("vlan-v2/remove"), false)
+	return set
+}
+
+func settleTrunk(allowed *Node) { SetTrunkVLANs(allowed, TrunkVLANs(allowed)) }
+
+// SetTrunkVLANs stores a set as IOS does: add, remove and except are not kept, and a long list is split.
+func SetTrunkVLANs(allowed *Node, set *VLANs) {
+	const lineLength = 70
+	list, choices := set.Format(3), "vlan"
+	if allowed.Clear(); allowed.Knows("vlan-v2") {
+		choices = "vlan-v2/vlan-choices"
+	}
+	switch list {
+	case "1-4094":
+		return
+	case "":
+		_ = allowed.Put(choices+"/none", "")
+		return
+	}
+	for first := true; list != ""; first = false {
+		line := list
+		if len(list) > lineLength && allowed.Knows("vlan-v2") {
+			line = list[:strings.LastIndexByte(list[:lineLength], ',')]
+		}
+		if list = strings.TrimPrefix(list[len(line):], ","); first {
+			_ = allowed.Put(choices+"/vlans", line)
+		} else {
+			_, _ = allowed.Make("vlan-v2", "add-vlans", "add", line)
+		}
+	}
+}
