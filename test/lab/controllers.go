@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -133,33 +132,4 @@ func (d Dir) addControllers(ctx context.Context, host string) ([]client.Object, 
 		objects = append(objects, controller.CA, controller.Object)
 	}
 	return objects, err
-}
-
-// checkControllers waits for both controllers, and for the devices that they adopt.
-func checkControllers(ctx context.Context, api client.Client) (progress, waitingFor string, err error) {
-	var devices v1alpha1.CiscoDeviceList
-	var objects []interface {
-		client.Object
-		CommonStatus() *v1alpha1.Status
-	}
-	// The controllers come first, since they are Ready only after their devices exist.
-	for _, name := range []string{"nd", "sdwan"} {
-		controller := &v1alpha1.NetworkController{}
-		err, objects = errors.Join(err, api.Get(ctx, client.ObjectKey{Namespace: Namespace, Name: name}, controller)), append(objects, controller)
-	}
-	err = errors.Join(err, api.List(ctx, &devices, client.InNamespace(Namespace), client.HasLabels{v1alpha1.LabelControllerUID}))
-	for i := range devices.Items {
-		objects = append(objects, &devices.Items[i])
-	}
-	ready := 0
-	for _, object := range objects {
-		if condition := meta.FindStatusCondition(object.CommonStatus().Conditions, v1alpha1.ConditionReady); condition == nil {
-			waitingFor = object.GetName() + ": the manager has not seen it"
-		} else if condition.Status != metav1.ConditionTrue {
-			waitingFor = object.GetName() + ": " + condition.Message
-		} else {
-			ready++
-		}
-	}
-	return fmt.Sprintf("%d of %d Ready", ready, len(objects)), waitingFor, err
 }

@@ -1,11 +1,7 @@
 package lab
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"io"
-	"net/http"
 	"net/http/httptest"
 	"os"
 
@@ -21,15 +17,10 @@ func (d Dir) exampleImageFile() string { return d.path("example-image") }
 // serveExamples offers an app's image and a software image, and writes where they are into the lab's folder.
 func (d Dir) serveExamples() (stop func(), err error) {
 	images := registry.Start()
-	software := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Length", fmt.Sprint(exampleSize))
-		_, _ = io.Copy(w, sim.Image(exampleVersion, exampleSize))
-	}))
+	software := httptest.NewServer(sim.ImageHandler(exampleVersion, exampleSize))
 	hello, pushErr := images.Push("hello:1.0", 0, "amd64", "arm64")
-	digest := sha256.New()
-	_, readErr := io.Copy(digest, sim.Image(exampleVersion, exampleSize))
-	return func() { images.Close(); software.Close() }, errors.Join(pushErr, readErr,
+	return func() { images.Close(); software.Close() }, errors.Join(pushErr,
 		os.WriteFile(d.exampleImageFile(), []byte(hello+"\n"), 0o644),
 		os.WriteFile(d.path("example-software.url"), []byte(software.URL+"/cat9k_iosxe.17.18.03.SPA.bin\n"), 0o644),
-		os.WriteFile(d.path("example-software.sha256"), fmt.Appendf(nil, "%x\n", digest.Sum(nil)), 0o644))
+		os.WriteFile(d.path("example-software.sha256"), []byte(sim.ImageDigest(exampleVersion, exampleSize)+"\n"), 0o644))
 }

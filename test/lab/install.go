@@ -3,24 +3,13 @@ package lab
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netkubelet/netkubelet/charts"
-)
-
-const (
-	// stallTimeout is how long a wait may go without any change.
-	stallTimeout = 2 * time.Minute
-	// crashLimit is the number of restarts at which waiting for a Pod is pointless.
-	crashLimit = 4
 )
 
 func (d Dir) client() (client.Client, error) {
@@ -62,44 +51,4 @@ func (d Dir) InstallChart(ctx context.Context, values []string) error {
 		}
 		return "", "", nil
 	})
-}
-
-// await polls until check names nothing that it waits for. It gives up when check's progress
-// stands still, or when one of the product's Pods in the namespace keeps crashing.
-func (d Dir) await(ctx context.Context, api client.Client, namespace string, report func(string), check func() (progress, waitingFor string, err error)) error {
-	last, changed := "", time.Now()
-	var restartsBefore map[string]int32
-	for ctx.Err() == nil {
-		began := time.Now()
-		progress, waitingFor, err := check()
-		if err != nil || waitingFor == "" {
-			return err
-		}
-		if progress != last {
-			last, changed = progress, time.Now()
-			report(progress)
-		}
-		var pods corev1.PodList
-		if err := api.List(ctx, &pods, client.InNamespace(namespace), client.MatchingFields{"spec.nodeName": NodeName}); err != nil {
-			return err
-		}
-		restarts := map[string]int32{}
-		for _, pod := range pods.Items {
-			for _, container := range pod.Status.ContainerStatuses {
-				name := pod.Namespace + "/" + pod.Name
-				if restarts[name] = container.RestartCount; restartsBefore != nil && restarts[name] >= restartsBefore[name]+crashLimit {
-					return fmt.Errorf("%s keeps exiting; %s ends with:\n%s", name, d.LogFile(name), d.LogTail(name, 10))
-				}
-			}
-		}
-		if restartsBefore == nil {
-			restartsBefore = restarts
-		}
-		if time.Since(changed) > stallTimeout {
-			return fmt.Errorf("no progress for %s: %s (logs are in %s)", stallTimeout, waitingFor, d.path("logs"))
-		}
-		// A large lab's lists are slow, and polling must not take the machine from it.
-		time.Sleep(wait.Jitter(150*time.Millisecond+5*time.Since(began), 0.1))
-	}
-	return ctx.Err()
 }

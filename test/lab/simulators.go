@@ -54,7 +54,7 @@ type controlEndpoint struct{ Address, Token string }
 
 func (d Dir) controlFile() string { return d.path("state", "simulator.json") }
 
-// RunSimulators serves the devices that Simulators.Add asks for, until ctx ends.
+// RunSimulators serves the devices that AddDevice asks for, until ctx ends.
 func (d Dir) RunSimulators(ctx context.Context) error {
 	s := &simulators{devices: map[string]*sim.Device{}}
 	listener, err := net.Listen("tcp", process.Loopback(0))

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"regexp"
 	"slices"
@@ -27,20 +26,6 @@ var (
 	imageHeader = regexp.MustCompile(`CW_FULL_VERSION=\$(\d+\.\d+\.\d+[a-z]?(?:\.\d+)*)\.\.`)
 	leadingZero = regexp.MustCompile(`\b0+(\d)`)
 )
-
-// Image returns a software image of a version such as "17.18.3": a header and then zeros.
-func Image(version string, size int64) io.Reader {
-	return io.LimitReader(io.MultiReader(strings.NewReader("CW_FULL_VERSION=$"+LongVersion(version)+".."), zeros{}), size)
-}
-
-// LongVersion is how gNOI spells the version of an Image.
-func LongVersion(version string) string {
-	fields := strings.Split(version, ".")
-	if len(fields) > 3 {
-		return version
-	}
-	return singleDigit.ReplaceAllString(version, "0$1$2") + ".0.5496.1776157760"
-}
 
 // software is the install manager. All its versions are in the long form.
 type software struct {

@@ -5,6 +5,7 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
@@ -123,7 +124,7 @@ func (e env) provisioning() (edit func(*v1alpha1.CiscoDevice), fields string) {
 		device.Spec.XE.GNOI = &v1alpha1.XEGNOI{CertificateProvisioning: &v1alpha1.CertificateProvisioning{
 			CertificateID: "gnxi", SecretRef: v1alpha1.SecretRef{Name: "gnxi"}, ReplaceTargetCABundle: true,
 		}}
-	}, fmt.Sprintf("kind: ProvisionCertificate, provisionCertificate: {certificateID: gnxi, publicMaterialSHA256: %q}", digestOf(strings.NewReader(leaf+root)))
+	}, fmt.Sprintf("kind: ProvisionCertificate, provisionCertificate: {certificateID: gnxi, publicMaterialSHA256: '%x'}", sha256.Sum256([]byte(leaf+root)))
 }
 
 func (e env) createFile() {
@@ -158,7 +159,7 @@ func TestEachActionUsesWhatTheDeviceHas(t *testing.T) {
 		{bare, factoryReset, "Rejected Unsupported Released", "", "None"},
 		{bare, "kind: FactoryReset, factoryReset: {factoryOS: true, retainCerts: false}", "Succeeded Accepted Quarantined", "rpc:factory-reset", "RESTCONF"},
 		{sim.Options{Quirks: sim.Quirks{Unprovisioned: true}}, provision, "Succeeded Confirmed Released", "CertificateManagement/Install", "gNOI"},
-		{sim.Options{Quirks: sim.Quirks{Unprovisioned: true}}, provision[:len(provision)-66] + strings.Repeat("a", 64) + `"}`, "Rejected CannotBeSent Released", "", ""},
+		{sim.Options{Quirks: sim.Quirks{Unprovisioned: true}}, provision[:len(provision)-66] + strings.Repeat("a", 64) + "'}", "Rejected CannotBeSent Released", "", ""},
 		{sim.Options{Platform: sim.N9K}, reboot, "Rejected Unsupported", "", "None"},
 	}
 	devices, actions := make([]*labtest.Device, len(cases)), make([]*opsv1alpha1.IOSXEOperationalAction, len(cases))

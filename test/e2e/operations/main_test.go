@@ -1,7 +1,6 @@
 package operations
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"io"
 	"net/http"
@@ -87,12 +86,6 @@ func (e env) upgrade(name string, d *labtest.Device, fields ...string) *opsv1alp
 
 func after(delay time.Duration) string { return time.Now().Add(delay).UTC().Format(time.RFC3339) }
 
-func digestOf(content io.Reader) string {
-	digest := sha256.New()
-	_, _ = io.Copy(digest, content)
-	return fmt.Sprintf("%x", digest.Sum(nil))
-}
-
 // serveImage returns the URL of an image and its digest. Requests fail while available, if given, says so.
 func (e env) serveImage(version string, size int64, available func() bool) (url, digest string) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -100,15 +93,15 @@ func (e env) serveImage(version string, size int64, available func() bool) (url,
 			http.NotFound(w, r)
 			return
 		}
-		w.Header().Set("Content-Length", strconv.FormatInt(size, 10))
 		if available != nil && !available() {
+			w.Header().Set("Content-Length", strconv.FormatInt(size, 10))
 			_, _ = io.Copy(w, sim.Image(version, size/2))
 			return
 		}
-		_, _ = io.Copy(w, sim.Image(version, size))
+		sim.ImageHandler(version, size)(w, r)
 	}))
 	e.T.Cleanup(server.Close)
-	return server.URL + "/image.bin", digestOf(sim.Image(version, size))
+	return server.URL + "/image.bin", sim.ImageDigest(version, size)
 }
 
 func source(url, digest string) string {
@@ -119,7 +112,7 @@ func source(url, digest string) string {
 func putImage(d *labtest.Device) string {
 	content, _ := io.ReadAll(sim.Image(newVersion, imageBytes))
 	d.PutFile("flash:/new.bin", content)
-	return fmt.Sprintf("imageSource: {deviceFile: {path: 'flash:/new.bin', sha256: %q}}", digestOf(sim.Image(newVersion, imageBytes)))
+	return fmt.Sprintf("imageSource: {deviceFile: {path: 'flash:/new.bin', sha256: %q}}", sim.ImageDigest(newVersion, imageBytes))
 }
 
 func ready(object labtest.Object) (reason, message string) {

@@ -3,7 +3,6 @@ package labtest
 import (
 	"context"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -135,96 +134,6 @@ func (e *Env) SetSecret(name string, data map[string]string) {
 	if e.Client.Create(e.Ctx, secret) != nil {
 		e.Update(secret, func() { secret.Data, secret.StringData = nil, data })
 	}
-}
-
-// TryKubectl runs kubectl in the test's namespace, and returns both of its streams.
-func (e *Env) TryKubectl(stdin string, args ...string) (string, error) {
-	return e.tryRun("kubectl", stdin, append([]string{"--namespace", e.Namespace}, args...))
-}
-
-// Kubectl runs kubectl in the test's namespace.
-func (e *Env) Kubectl(args ...string) string {
-	e.T.Helper()
-	output, err := e.TryKubectl("", args...)
-	e.Must(err)
-	return output
-}
-
-// TryHelm runs helm in the release's namespace. The chart is at Cluster().Dir.Chart().
-func (e *Env) TryHelm(args ...string) (string, error) {
-	return e.tryRun("helm", "", append([]string{"--namespace", lab.SystemNamespace}, args...))
-}
-
-// SetValues upgrades the release, which all the package's tests share, and waits for the manager.
-func (e *Env) SetValues(values ...string) {
-	e.T.Helper()
-	e.Must(installChart(e.Ctx, values))
-}
-
-func (e *Env) tryRun(program, stdin string, args []string) (string, error) {
-	command := cluster.Dir.Command(e.Ctx, program, args...)
-	command.Stdin = strings.NewReader(stdin)
-	output, err := command.CombinedOutput()
-	if err != nil {
-		err = fmt.Errorf("%s %s: %w\n%s", program, strings.Join(args, " "), err, output)
-	}
-	return string(output), err
-}
-
-// Apply applies YAML with kubectl.
-func (e *Env) Apply(manifests string) {
-	e.T.Helper()
-	e.Must(e.TryApply(manifests))
-}
-
-// TryApply is Apply that returns the error, which holds kubectl's message.
-func (e *Env) TryApply(manifests string) error {
-	_, err := e.TryKubectl(manifests, "apply", "--filename", "-")
-	return err
-}
-
-// Example reads a file of docs/examples for Apply. It moves what is in namespace "lab" to the
-// test's, and replaces texts given as old and new in turn.
-func (e *Env) Example(name string, replacements ...string) string {
-	e.T.Helper()
-	text, err := os.ReadFile(RepositoryFile("docs/examples/" + name))
-	e.Must(err)
-	return strings.NewReplacer(append(replacements, "namespace: lab\n", "namespace: "+e.Namespace+"\n")...).Replace(string(text))
-}
-
-// UserConfig holds the credentials of a user who has only the rights that the test grants.
-func (e *Env) UserConfig(name string, groups ...string) *rest.Config {
-	e.T.Helper()
-	config, err := cluster.User(name, groups...)
-	e.Must(err)
-	return config
-}
-
-// AsUser is a client with UserConfig.
-func (e *Env) AsUser(name string, groups ...string) client.WithWatch {
-	e.T.Helper()
-	return e.newClient(e.UserConfig(name, groups...))
-}
-
-// podConfig holds a token that is bound to a Pod on the lab's Node, as the Pod's own is.
-func (e *Env) podConfig(pod *corev1.Pod) *rest.Config {
-	e.T.Helper()
-	config, err := cluster.Kubelet.Credentials(e.Ctx, pod)
-	e.Must(err)
-	return config
-}
-
-// AsPod is a client with podConfig.
-func (e *Env) AsPod(pod *corev1.Pod) client.WithWatch {
-	e.T.Helper()
-	return e.newClient(e.podConfig(pod))
-}
-
-func (e *Env) newClient(config *rest.Config) client.WithWatch {
-	e.T.Helper()
-	api, err := lab.NewClient(config)
-	e.Must(err)
-	return api
 }
 
 // StopAPIServer kills the API server until start is called or the test ends. It disturbs every

@@ -3,11 +3,15 @@ package labtest
 import (
 	"strings"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
+	"github.com/netkubelet/netkubelet/test/lab"
 )
 
 // Rule reads "verb,verb resource.group[/subresource] [name…]".
@@ -83,4 +87,39 @@ func (e *Env) Allowed(what string, err error) {
 	if err != nil {
 		e.T.Errorf("%s: %v", what, err)
 	}
+}
+
+// UserConfig holds the credentials of a user who has only the rights that the test grants.
+func (e *Env) UserConfig(name string, groups ...string) *rest.Config {
+	e.T.Helper()
+	config, err := cluster.User(name, groups...)
+	e.Must(err)
+	return config
+}
+
+// AsUser is a client with UserConfig.
+func (e *Env) AsUser(name string, groups ...string) client.WithWatch {
+	e.T.Helper()
+	return e.newClient(e.UserConfig(name, groups...))
+}
+
+// podConfig holds a token that is bound to a Pod on the lab's Node, as the Pod's own is.
+func (e *Env) podConfig(pod *corev1.Pod) *rest.Config {
+	e.T.Helper()
+	config, err := cluster.Kubelet.Credentials(e.Ctx, pod)
+	e.Must(err)
+	return config
+}
+
+// AsPod is a client with podConfig.
+func (e *Env) AsPod(pod *corev1.Pod) client.WithWatch {
+	e.T.Helper()
+	return e.newClient(e.podConfig(pod))
+}
+
+func (e *Env) newClient(config *rest.Config) client.WithWatch {
+	e.T.Helper()
+	api, err := lab.NewClient(config)
+	e.Must(err)
+	return api
 }
