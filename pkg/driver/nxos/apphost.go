@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/netkubelet/netkubelet/pkg/device"
-	"github.com/netkubelet/netkubelet/pkg/driver/internal/transport/nxapi"
 	"github.com/netkubelet/netkubelet/pkg/driver/iosxe"
 )
 
@@ -27,18 +26,12 @@ var (
 	bytesFree = regexp.MustCompile(`(\d+) bytes free`)
 )
 
-type appHost struct{ api *nxapi.Client }
+type appHost struct{ session }
 
 // OpenAppHost is a device.Opener.
 func OpenAppHost(access *device.Access) (device.AppHost, error) {
-	api, err := nxapi.New(access)
-	if err != nil {
-		return nil, err
-	}
-	return &appHost{api}, nil
+	return openAs(access, func(s session) device.AppHost { return &appHost{s} })
 }
-
-func (h *appHost) Close() error { return h.api.Close() }
 
 // CheckApp says why NX-OS could not be given this app.
 func CheckApp(app device.AppConfig) error {

@@ -23,18 +23,12 @@ var userFlags = map[string]string{"adminSt": "admin_state", "layer": "admin_laye
 
 const unset = "DME_UNSET_PROPERTY_MARKER"
 
-type configurator struct{ api *nxapi.Client }
+type configurator struct{ session }
 
 // OpenConfigurator is a device.Opener for network intent.
 func OpenConfigurator(access *device.Access) (device.Configurator, error) {
-	api, err := nxapi.New(access)
-	if err != nil {
-		return nil, err
-	}
-	return configurator{api}, nil
+	return openAs(access, func(s session) device.Configurator { return configurator{s} })
 }
-
-func (c configurator) Close() error { return c.api.Close() }
 
 func isClass(step datatree.Step) bool { return relativeNames[step.Name] != "" }
 

@@ -1,4 +1,3 @@
-// Package nxos drives NX-OS devices through NX-API REST.
 package nxos
 
 import (
@@ -8,21 +7,14 @@ import (
 	"time"
 
 	"github.com/netkubelet/netkubelet/pkg/device"
-	"github.com/netkubelet/netkubelet/pkg/driver/internal/transport/nxapi"
 )
 
-type factsReader struct{ api *nxapi.Client }
+type factsReader struct{ session }
 
 // OpenFacts is a device.Opener for the health probe.
 func OpenFacts(access *device.Access) (device.FactsReader, error) {
-	api, err := nxapi.New(access)
-	if err != nil {
-		return nil, err
-	}
-	return factsReader{api}, nil
+	return openAs(access, func(s session) device.FactsReader { return factsReader{s} })
 }
-
-func (r factsReader) Close() error { return r.api.Close() }
 
 func (r factsReader) Facts(ctx context.Context) (device.Facts, error) {
 	found := map[string]map[string]string{}

@@ -9,21 +9,14 @@ import (
 	opsv1alpha1 "github.com/netkubelet/netkubelet/api/ops/v1alpha1"
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/device"
-	"github.com/netkubelet/netkubelet/pkg/driver/internal/transport/nxapi"
 )
 
-type reporter struct{ api *nxapi.Client }
+type reporter struct{ session }
 
 // OpenReporter is a device.Opener.
 func OpenReporter(access *device.Access) (device.Reporter, error) {
-	api, err := nxapi.New(access)
-	if err != nil {
-		return nil, err
-	}
-	return reporter{api}, nil
+	return openAs(access, func(s session) device.Reporter { return reporter{s} })
 }
-
-func (r reporter) Close() error { return r.api.Close() }
 
 // Run gives each command a request of its own, since NX-API may stop at the first that fails.
 func (r reporter) Run(ctx context.Context, commands []string) ([]v1alpha1.CommandOutput, error) {

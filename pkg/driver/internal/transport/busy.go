@@ -12,10 +12,15 @@ const lockPatience = 2 * time.Minute
 
 // WhileBusy repeats attempt for as long as the device says that it is busy and did nothing.
 func WhileBusy(ctx context.Context, attempt func() error) error {
+	return WhileLocked(ctx, func(err error) bool { return device.ClassOf(err) == device.Busy }, attempt)
+}
+
+// WhileLocked is WhileBusy for a client with a narrower test of what is worth waiting for.
+func WhileLocked(ctx context.Context, locked func(error) bool, attempt func() error) error {
 	giveUp := time.Now().Add(lockPatience)
 	for pause := 200 * time.Millisecond; ; pause = min(2*pause, 5*time.Second) {
 		err := attempt()
-		if device.ClassOf(err) != device.Busy || time.Now().After(giveUp) || !Pause(ctx, pause) {
+		if !locked(err) || time.Now().After(giveUp) || !Pause(ctx, pause) {
 			return err
 		}
 	}

@@ -1,4 +1,4 @@
-// Package transport holds what the protocol clients below it share: SSH and gRPC connections to a device.
+// Package transport holds what the protocol clients below it share: HTTP, SSH and gRPC connections to a device.
 package transport
 
 import (

@@ -8,21 +8,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
-	"net/http/httptrace"
-	"net/url"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/netkubelet/netkubelet/pkg/device"
+	"github.com/netkubelet/netkubelet/pkg/driver/internal/transport"
 )
-
-// MaxReplyBytes bounds every reply.
-const MaxReplyBytes = 16 << 20
 
 const (
 	protocol       = "nxapi"
@@ -43,8 +36,7 @@ type Content struct {
 // Client talks to one device. It is safe for concurrent use.
 type Client struct {
 	access *device.Access
-	root   string
-	http   *http.Client
+	server *transport.HTTP
 
 	mu     sync.Mutex
 	token  string
@@ -53,30 +45,15 @@ type Client struct {
 
 // New returns a client. It logs in on first use.
 func New(access *device.Access) (*Client, error) {
-	port := access.Spec.HTTPPort()
-	transport := &http.Transport{
-		DialContext:         func(ctx context.Context, _, _ string) (net.Conn, error) { return access.Dial(ctx, port) },
-		TLSHandshakeTimeout: 15 * time.Second,
-		IdleConnTimeout:     45 * time.Second,
+	server, err := transport.NewHTTP(access, "NX-API")
+	if err != nil {
+		return nil, err
 	}
-	c := &Client{access: access, root: "http://" + access.HostPort(port), http: &http.Client{
-		Transport:     transport,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
-	if !access.Spec.UsesTLS() {
-		return c, nil
-	}
-	var err error
-	c.root = "https://" + access.HostPort(port)
-	transport.TLSClientConfig, err = access.TLSConfig()
-	return c, err
+	return &Client{access: access, server: server}, nil
 }
 
 // Close drops idle connections.
-func (c *Client) Close() error {
-	c.http.CloseIdleConnections()
-	return nil
-}
+func (c *Client) Close() error { return c.server.Close() }
 
 // Get reads the object with a distinguished name, with all below it if subtree is set. An absent object gives none.
 func (c *Client) Get(ctx context.Context, dn string, subtree bool) ([]Object, error) {
@@ -165,16 +142,14 @@ func (c *Client) send(ctx context.Context, r request) (objects []Object, err err
 	defer func(began time.Time) { c.access.Record(ctx, protocol, began, err) }(time.Now())
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.timeout, requestTimeout))
 	defer cancel()
-	var connected atomic.Bool
-	message, err := c.build(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}), r)
+	message, err := c.build(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	response, err := c.http.Do(message)
+	status, answer, err := c.server.Exchange(message, r.writes)
 	if err != nil {
-		return nil, c.unanswered(err, r.writes && connected.Load())
+		return nil, err
 	}
-	defer response.Body.Close()
 	var reply struct {
 		Objects []Object `json:"imdata"`
 		Error   *struct {
@@ -182,16 +157,19 @@ func (c *Client) send(ctx context.Context, r request) (objects []Object, err err
 			Data    struct{ Msg string }
 		}
 	}
-	err = json.NewDecoder(io.LimitReader(response.Body, MaxReplyBytes)).Decode(cmp.Or[any](r.whole, &reply))
+	err = json.NewDecoder(bytes.NewReader(answer)).Decode(cmp.Or[any](r.whole, &reply))
 	// A login reply also holds attributes that are not strings, which nothing here needs.
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && (r.whole != nil || strings.Contains(mistyped.Field, "attributes")) {
 		err = nil
+	}
+	if len(answer) > transport.MaxReplyBytes {
+		err = errors.New("the reply is too large")
 	}
 	// A read without its list would pass for one of an absent object.
 	if err == nil && r.method == http.MethodGet && reply.Objects == nil {
 		err = errors.New("the reply holds no imdata")
 	}
-	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
+	if status == http.StatusUnauthorized || status == http.StatusForbidden {
 		return nil, device.Errorf(device.Unauthorized, "%s refused the NX-API login of %s; check the username and the password in the Secret",
 			c.access.Spec.Address, c.access.Spec.Username)
 	}
@@ -204,13 +182,13 @@ func (c *Client) send(ctx context.Context, r request) (objects []Object, err err
 	switch {
 	case reply.Error != nil:
 		return nil, device.Errorf(device.Rejected, "the device refused: %s %s", reply.Error.Message, reply.Error.Data.Msg)
-	case response.StatusCode >= http.StatusInternalServerError:
-		return nil, c.unanswered(fmt.Errorf("HTTP %d", response.StatusCode), r.writes)
-	case r.writes && (err != nil || response.StatusCode != http.StatusOK):
-		return nil, c.unanswered(fmt.Errorf("HTTP %d without a readable reply", response.StatusCode), true)
-	case err != nil || response.StatusCode != http.StatusOK:
+	case status >= http.StatusInternalServerError:
+		return nil, c.server.Unanswered(fmt.Errorf("HTTP %d", status), r.writes)
+	case r.writes && (err != nil || status != http.StatusOK):
+		return nil, c.server.Unanswered(fmt.Errorf("HTTP %d without a readable reply", status), true)
+	case err != nil || status != http.StatusOK:
 		return nil, device.Errorf(device.BadReply, "%s answered HTTP %d without an NX-API reply of at most %d MiB; check the driver, the port, and that feature nxapi is on",
-			c.access.Spec.Address, response.StatusCode, MaxReplyBytes>>20)
+			c.access.Spec.Address, status, transport.MaxReplyBytes>>20)
 	}
 	return reply.Objects, nil
 }
@@ -222,7 +200,7 @@ func (c *Client) build(ctx context.Context, r request) (*http.Request, error) {
 			return nil, err
 		}
 	}
-	message, err := http.NewRequestWithContext(ctx, r.method, c.root+r.path, &body)
+	message, err := http.NewRequestWithContext(ctx, r.method, c.server.Root+r.path, &body)
 	if err != nil {
 		return nil, err
 	}
@@ -237,22 +215,4 @@ func (c *Client) build(ctx context.Context, r request) (*http.Request, error) {
 		message.SetBasicAuth(r.login.Username, r.login.Password)
 	}
 	return message, nil
-}
-
-// unanswered drops the URL and the socket's addresses, which would make every failure look new.
-func (c *Client) unanswered(err error, mayHaveWritten bool) error {
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		err = failure.Err
-	}
-	if !mayHaveWritten && device.ClassOf(err) != device.Unclassified {
-		return err
-	}
-	if socket, ok := errors.AsType[*net.OpError](err); ok {
-		err = socket.Err
-	}
-	class := device.Unreachable
-	if mayHaveWritten {
-		class = device.OutcomeUnknown
-	}
-	return device.Errorf(class, "no NX-API answer from %s (%w)", c.access.HostPort(c.access.Spec.HTTPPort()), err)
 }

@@ -98,7 +98,7 @@ func (c *Client) commands(ctx context.Context, kind string, timeout time.Duratio
 		}
 	}
 	if len(bodies) != len(commands) {
-		return nil, c.unanswered(device.Errorf(device.BadReply, "NX-API answered %d of %d commands", len(bodies), len(commands)), r.writes)
+		return nil, c.server.Unanswered(device.Errorf(device.BadReply, "NX-API answered %d of %d commands", len(bodies), len(commands)), r.writes)
 	}
 	return bodies, nil
 }

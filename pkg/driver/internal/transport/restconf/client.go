@@ -7,16 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
-	"net/http/httptrace"
 	"net/url"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/netkubelet/netkubelet/pkg/device"
+	"github.com/netkubelet/netkubelet/pkg/driver/internal/transport"
 )
 
 // The media types of request bodies.
@@ -25,59 +22,29 @@ const (
 	MediaPatch = "application/yang-patch+json"
 )
 
-// MaxReplyBytes bounds every reply.
-const MaxReplyBytes = 16 << 20
-
 const (
 	protocol     = "restconf"
 	readTimeout  = 30 * time.Second
 	writeTimeout = 2 * time.Minute
-	// lockPatience is how long a device may keep its datastore locked while it re-reads IOS.
-	lockPatience = 2 * time.Minute
-	// A write on a connection that the device has just closed has an unknown outcome, so we close first.
-	idleTimeout = 45 * time.Second
 )
 
 // Client talks to one device. It is safe for concurrent use.
 type Client struct {
 	access *device.Access
-	root   string
-	http   *http.Client
+	server *transport.HTTP
 }
 
 // New returns a client. It connects on first use.
 func New(access *device.Access) (*Client, error) {
-	port := access.Spec.HTTPPort()
-	transport := &http.Transport{
-		DialContext:            func(ctx context.Context, _, _ string) (net.Conn, error) { return access.Dial(ctx, port) },
-		TLSHandshakeTimeout:    15 * time.Second,
-		IdleConnTimeout:        idleTimeout,
-		MaxResponseHeaderBytes: 64 << 10,
+	server, err := transport.NewHTTP(access, "RESTCONF")
+	if err != nil {
+		return nil, err
 	}
-	scheme := "http"
-	if access.Spec.UsesTLS() {
-		config, err := access.TLSConfig()
-		if err != nil {
-			return nil, err
-		}
-		scheme, transport.TLSClientConfig = "https", config
-	}
-	return &Client{
-		access: access,
-		root:   scheme + "://" + access.HostPort(port) + "/restconf/",
-		http: &http.Client{
-			Transport: transport,
-			// Following a redirect would send a write, and the password, a second time.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
-	}, nil
+	return &Client{access: access, server: server}, nil
 }
 
 // Close drops idle connections. Requests in flight finish.
-func (c *Client) Close() error {
-	c.http.CloseIdleConnections()
-	return nil
-}
+func (c *Client) Close() error { return c.server.Close() }
 
 // Key encodes the keys of a list entry, for use after "=" in a path.
 func Key(values ...string) string {
@@ -159,23 +126,18 @@ func (c *Client) Do(ctx context.Context, request Request, reply any) error {
 			return fmt.Errorf("encoding a RESTCONF request: %w", err)
 		}
 	}
-	giveUp := time.Now().Add(lockPatience)
-	for pause := 200 * time.Millisecond; ; pause = min(2*pause, 5*time.Second) {
-		err := c.access.Login.Try(ctx, protocol, func(credentials device.Credentials) error {
+	locked := func(err error) bool {
+		refusal, ok := errors.AsType[*Error](err)
+		return ok && refusal.locked()
+	}
+	return transport.WhileLocked(ctx, locked, func() error {
+		return c.access.Login.Try(ctx, protocol, func(credentials device.Credentials) error {
 			began := time.Now()
 			err := c.attempt(ctx, request, body, credentials, reply)
 			c.access.Record(ctx, protocol, began, err)
 			return err
 		})
-		if refusal, ok := errors.AsType[*Error](err); !ok || !refusal.locked() || time.Now().After(giveUp) {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(pause):
-		}
-	}
+	})
 }
 
 func (c *Client) attempt(ctx context.Context, request Request, body []byte, credentials device.Credentials, reply any) error {
@@ -189,13 +151,7 @@ func (c *Client) attempt(ctx context.Context, request Request, body []byte, cred
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
-	// Asking for a connection again means that net/http knows the last one carried nothing.
-	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		GetConn: func(string) { connected.Store(false) },
-		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
-	})
-	message, err := http.NewRequestWithContext(ctx, request.Method, c.root+request.Path, bytes.NewReader(body))
+	message, err := http.NewRequestWithContext(ctx, request.Method, c.server.Root+"/restconf/"+request.Path, bytes.NewReader(body))
 	if err != nil {
 		return fmt.Errorf("building a RESTCONF request: %w", err)
 	}
@@ -207,17 +163,12 @@ func (c *Client) attempt(ctx context.Context, request Request, body []byte, cred
 		message.Header.Set("Content-Type", MediaData)
 	}
 
-	response, err := c.http.Do(message)
+	status, answer, err := c.server.Exchange(message, writes)
 	if err != nil {
-		return c.noAnswer(err, writes && connected.Load())
+		return err
 	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1))
-	if err != nil {
-		return c.noAnswer(err, writes)
-	}
-	if response.StatusCode >= http.StatusMultipleChoices {
-		return c.refused(parseError(response.StatusCode, answer), writes)
+	if status >= http.StatusMultipleChoices {
+		return c.refused(parseError(status, answer), writes)
 	}
 	if err := decode(answer, reply); err != nil {
 		class := device.BadReply
@@ -230,8 +181,8 @@ func (c *Client) attempt(ctx context.Context, request Request, body []byte, cred
 }
 
 func decode(answer []byte, reply any) error {
-	if len(answer) > MaxReplyBytes {
-		return fmt.Errorf("it is larger than %d MiB", MaxReplyBytes>>20)
+	if len(answer) > transport.MaxReplyBytes {
+		return fmt.Errorf("it is larger than %d MiB", transport.MaxReplyBytes>>20)
 	}
 	if reply == nil || len(bytes.TrimSpace(answer)) == 0 {
 		return nil

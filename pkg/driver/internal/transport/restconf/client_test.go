@@ -11,6 +11,7 @@ import (
 
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/device"
+	"github.com/netkubelet/netkubelet/pkg/driver/internal/transport"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) (*Client, *httptest.Server) {
@@ -56,7 +57,7 @@ func TestFailuresAreClassifiedAndWritesAreNotRepeated(t *testing.T) {
 		"long RPC":   {answer(400, refusal("operation-failed", "application timeout")), device.Unreachable, device.OutcomeUnknown, "timeout"},
 		"redirect":   {answer(307, ""), device.Misconfigured, device.Misconfigured, "redirect"},
 		"not JSON":   {answer(200, "<html>"), device.BadReply, device.OutcomeUnknown, "cannot be read"},
-		"oversized":  {answer(200, strings.Repeat(" ", MaxReplyBytes+1)), device.BadReply, device.OutcomeUnknown, "16 MiB"},
+		"oversized":  {answer(200, strings.Repeat(" ", transport.MaxReplyBytes+1)), device.BadReply, device.OutcomeUnknown, "16 MiB"},
 		"lost reply": {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, device.Unreachable, device.OutcomeUnknown, "answer"},
 	} {
 		t.Run(name, func(t *testing.T) {

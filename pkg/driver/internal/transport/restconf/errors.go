@@ -1,13 +1,9 @@
 package restconf
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/netkubelet/netkubelet/pkg/device"
@@ -107,26 +103,4 @@ func (c *Client) refused(refusal *Error, writes bool) error {
 		return device.Errorf(device.Misconfigured, "%s answered with a redirect (%w); check the CiscoDevice's port and tls.enabled", address, refusal)
 	}
 	return device.Errorf(device.Rejected, "the device refused: %w", refusal)
-}
-
-// noAnswer classifies a request that got no complete reply.
-func (c *Client) noAnswer(err error, mayHaveWritten bool) error {
-	// The URL and the socket's addresses vary between attempts, and would make every failure look new.
-	if request, ok := errors.AsType[*url.Error](err); ok {
-		err = request.Err
-	}
-	if !mayHaveWritten && device.ClassOf(err) != device.Unclassified {
-		return err
-	}
-	if socket, ok := errors.AsType[*net.OpError](err); ok {
-		err = socket.Err
-	}
-	cause := err.Error()
-	if errors.Is(err, context.DeadlineExceeded) {
-		cause = "timed out"
-	}
-	if mayHaveWritten {
-		return device.Errorf(device.OutcomeUnknown, "outcome unknown: %s did not answer a request that was sent (%s)", c.access.Spec.Address, cause)
-	}
-	return device.Errorf(device.Unreachable, "no RESTCONF answer from %s (%s)", c.access.HostPort(c.access.Spec.HTTPPort()), cause)
 }
