@@ -27,15 +27,6 @@ import (
 
 const byNode = "node"
 
-// Driver is a platform's app hosting.
-type Driver struct {
-	Open device.Opener[device.AppHost]
-	// Check says why the platform could not be given an app. It does no I/O.
-	Check func(device.AppConfig) error
-	// OpenShell is nil for a platform without logs and exec.
-	OpenShell device.Opener[device.AppShell]
-}
-
 // host is what the loops of one worker share.
 type host struct {
 	worker        *worker.Worker

@@ -5,43 +5,14 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/netkubelet/netkubelet/api/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/apphosting/internal/appid"
 	"github.com/netkubelet/netkubelet/pkg/apphosting/internal/kubeletapi"
 	"github.com/netkubelet/netkubelet/pkg/device"
 )
 
-// Drivers holds the app hosting of each operating system.
-type Drivers map[v1alpha1.Driver]Driver
-
-func (d Drivers) open(access *device.Access) (device.AppHost, error) {
-	return d[access.Spec.Driver].Open(access)
-}
-
-func (d Drivers) openShell(access *device.Access) (device.AppShell, error) {
-	if open := d[access.Spec.Driver].OpenShell; open != nil {
-		return open(access)
-	}
-	return nil, device.Errorf(device.Unsupported, "the driver %s has no way into an app, so logs and exec are not available", access.Spec.Driver)
-}
-
 // serveKubelet opens the Node's kubelet API. Pods run without it if it cannot be opened.
 func (l *loop) serveKubelet(ctx context.Context) {
-	l.kubelet = &kubeletapi.Node{
-		Name: l.nodeName,
-		Pods: func() (pods []*corev1.Pod) {
-			if l.pods == nil {
-				return nil
-			}
-			objects, _ := l.pods.GetIndexer().ByIndex(byNode, l.nodeName) // It fails only for an unknown index.
-			for _, object := range objects {
-				pods = append(pods, object.(*corev1.Pod))
-			}
-			return pods
-		},
-		Owns:  l.runsPod,
-		Shell: l.useShell,
-	}
+	l.kubelet = &kubeletapi.Node{Name: l.nodeName, Pods: l.watchedPods, Owns: l.runsPod, Shell: l.useShell}
 	var err error
 	if l.endpoint, err = l.kubeletServer.Serve(ctx, l.kubelet); err != nil {
 		l.log.Error("Cannot serve logs, exec and metrics", "error", err)

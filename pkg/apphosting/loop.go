@@ -119,10 +119,7 @@ func (l *loop) pass(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, apiTimeout)
 	defer cancel()
 	// Adoption and the plans must see the same Pods, or a new one would get an app beside the one it should keep.
-	var pods []*corev1.Pod
-	if l.worker.ReadWrite() {
-		pods = l.routedPods()
-	}
+	pods := l.routedPods()
 	l.adopt(pods)
 	if l.worker.ReadWrite() && !l.leaveAlone() {
 		l.converge(ctx, pods)

@@ -186,29 +186,6 @@ func (l *loop) capacity() device.AppResources {
 	return left
 }
 
-// addressOf finds an app's address: in the operational data, in its configuration, or else by ARP.
-func (l *loop) addressOf(ctx context.Context, id string, mayAsk bool) netip.Addr {
-	app := l.inventory.Apps[id]
-	if app.Address.IsValid() {
-		return app.Address
-	}
-	if static := l.configs[id].Address; static.IsValid() || app.MAC == "" || app.State != device.AppRunning {
-		return static
-	}
-	if l.arp == nil && mayAsk {
-		l.arp = map[string]netip.Addr{}
-		err := l.sessions.Use(ctx, l.served, func(ctx context.Context, apps device.AppHost) error {
-			table, err := apps.ARPTable(ctx)
-			maps.Copy(l.arp, table)
-			return err
-		})
-		if err != nil {
-			l.log.Warn("Cannot read the ARP table", "error", err)
-		}
-	}
-	return l.arp[app.MAC]
-}
-
 func (l *loop) publishNode() {
 	spec := &l.served.Object().Spec
 	report := virtualnode.Report{Address: spec.Address, Endpoint: l.endpoint, NXOS: spec.Driver == v1alpha1.DriverNXOS, Facts: l.served.Health().Facts, MaxPods: spec.MaxPods}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
 	"slices"
 	"time"
 
@@ -17,9 +16,6 @@ import (
 	"github.com/netkubelet/netkubelet/pkg/device"
 	"github.com/netkubelet/netkubelet/pkg/fence"
 )
-
-// addressPatience is how long a running app is not Ready for want of an address. It may never get one that we can see.
-const addressPatience = 30 * time.Second
 
 // podPlan is what one pass makes of one Pod.
 type podPlan struct {
@@ -132,21 +128,6 @@ func announcedStart(track *lifecycle.Track, view lifecycle.View, now time.Time) 
 	return ""
 }
 
-// address sets the Pod's IP from its first container, and reports whether the wait for one is over.
-func (l *loop) address(ctx context.Context, plan *podPlan, pod *corev1.Pod, index int, id string, previous corev1.ContainerStatus) bool {
-	if index > 0 {
-		return true
-	}
-	fresh := previous.State.Running == nil || time.Since(previous.State.Running.StartedAt.Time) < addressPatience
-	plan.summary.PodIP = l.addressOf(ctx, id, !previous.Ready || pod.Status.PodIP == "")
-	app := l.inventory.Apps[id]
-	if app.State != device.AppRunning || app.MAC == "" || plan.summary.PodIP.IsValid() || previous.Ready || !fresh {
-		return true
-	}
-	l.passWithin(quickPoll)
-	return false
-}
-
 // advance plans the next step towards a running app, and says what the container waits for.
 func (l *loop) advance(ctx context.Context, plan *podPlan, pod *corev1.Pod, index int, id string) corev1.ContainerStateWaiting {
 	container, track, view := &podspec.Containers(pod)[index], l.track(id), l.view(id)
@@ -187,19 +168,8 @@ func (l *loop) configured(ctx context.Context, pod *corev1.Pod, index int, id st
 	}
 	app := apps[index]
 	app.Config.ID = id
-	preferred, _ := netip.ParseAddr(pod.Status.PodIP)
-	fixed, taken := podspec.FixedAddress(pod), l.takenAddresses(id, pod)
-	if index == 0 && fixed.IsValid() {
-		if preferred = fixed; taken[fixed] {
-			return podspec.App{}, &podspec.Problem{Reason: "NoAddress", Message: fmt.Sprintf("%s is in use on the device; the Pod starts when it is free", fixed)}
-		}
-	}
-	taken[fixed] = index > 0
-	var err error
-	if app.Config.Network, err = podspec.Assign(app.Config.Network, preferred, taken); err != nil {
-		return podspec.App{}, &podspec.Problem{Reason: "NoAddress", Message: err.Error()}
-	}
-	return app, nil
+	app.Config.Network, problem = l.assignAddress(app.Config.Network, pod, index, id)
+	return app, problem
 }
 
 func waiting(track *lifecycle.Track, view lifecycle.View, name string) corev1.ContainerStateWaiting {

@@ -18,7 +18,6 @@ import (
 	"github.com/netkubelet/netkubelet/pkg/apphosting/internal/appid"
 	"github.com/netkubelet/netkubelet/pkg/apphosting/internal/podspec"
 	"github.com/netkubelet/netkubelet/pkg/apphosting/internal/podstatus"
-	"github.com/netkubelet/netkubelet/pkg/device"
 )
 
 // podMemo is what the loop remembers of a Pod between passes.
@@ -51,12 +50,23 @@ func (l *loop) memo(pod *corev1.Pod) *podMemo {
 	return l.memos[pod.UID]
 }
 
-// routedPods lists the Node's Pods, oldest first.
-func (l *loop) routedPods() []*corev1.Pod {
+// watchedPods lists the Node's Pods as the watch has them. It may be called from any goroutine.
+func (l *loop) watchedPods() []*corev1.Pod {
+	if l.pods == nil {
+		return nil
+	}
 	objects, _ := l.pods.GetIndexer().ByIndex(byNode, l.nodeName) // It fails only for an unknown index.
 	pods := make([]*corev1.Pod, len(objects))
 	for i, object := range objects {
-		cached := object.(*corev1.Pod)
+		pods[i] = object.(*corev1.Pod)
+	}
+	return pods
+}
+
+// routedPods lists the Node's Pods, oldest first, with this worker's own writes.
+func (l *loop) routedPods() []*corev1.Pod {
+	pods := l.watchedPods()
+	for i, cached := range pods {
 		memo := l.memo(cached)
 		if pods[i] = newer(memo.written, cached); pods[i] == cached {
 			memo.written = nil
@@ -80,62 +90,6 @@ func (l *loop) containerName(id string, pod *corev1.Pod) string {
 		return podspec.Containers(pod)[index].Name
 	}
 	return id
-}
-
-// room is what the device has left for Pods that are not on it yet. The scheduler does not
-// see Pods with a nodeName, nor that a container reserves its memory limit.
-type room struct {
-	pods      int
-	resources device.AppResources
-}
-
-func (l *loop) room(pods []*corev1.Pod) *room {
-	left := &room{pods: int(l.served.Object().Spec.MaxPods), resources: l.capacity()}
-	for _, pod := range pods {
-		if l.admitted(pod) {
-			left.pods, left.resources = left.pods-1, left.resources.Minus(l.reservation(pod))
-		}
-	}
-	return left
-}
-
-// admitted reports whether a Pod has its place on the device, which it keeps while its apps are replaced.
-func (l *loop) admitted(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodRunning || len(l.appsOf(pod)) > 0
-}
-
-func (l *loop) reservation(pod *corev1.Pod) device.AppResources {
-	var sum device.AppResources
-	for i := range pod.Spec.Containers {
-		sum = sum.Plus(podspec.Resources(&pod.Spec.Containers[i], l.served.Object().Spec.ResourceLimits))
-	}
-	for i := range pod.Spec.InitContainers {
-		// An init container runs alone, so only its excess counts.
-		sum = sum.Plus(podspec.Resources(&pod.Spec.InitContainers[i], l.served.Object().Spec.ResourceLimits).Minus(sum))
-	}
-	return sum
-}
-
-// obstacle says why a Pod that is not on the device cannot be put there now, or takes its room.
-// Such a Pod stays Pending: were it to fail, its controller would replace it without end.
-func (l *loop) obstacle(ctx context.Context, pod *corev1.Pod, left *room) *podspec.Problem {
-	if _, problem := l.translate(ctx, pod); problem != nil {
-		return problem
-	}
-	switch {
-	case l.deleting():
-		return &podspec.Problem{Reason: reasonDeleting, Message: "the CiscoDevice is being deleted"}
-	case l.outage != nil:
-		return &podspec.Problem{Reason: "DeviceNotReady", Message: l.outage.message}
-	case left.pods <= 0:
-		return &podspec.Problem{Reason: "OutOfpods", Message: "the device already runs its maxPods; the Pod starts when there is room"}
-	}
-	want := l.reservation(pod)
-	if problem := podspec.Shortfall(want, left.resources); problem != nil {
-		return problem
-	}
-	left.pods, left.resources = left.pods-1, left.resources.Minus(want)
-	return nil
 }
 
 // ending says why a Pod's apps are to be removed, if they are.

@@ -3,7 +3,6 @@ package apphosting
 import (
 	"context"
 	"fmt"
-	"net/netip"
 	"strings"
 	"time"
 
@@ -239,26 +238,4 @@ func (l *loop) settle(pods []*corev1.Pod) {
 			l.event(pod, corev1.EventTypeWarning, "FailedKillPod", fmt.Sprintf("Cannot remove app %s: %v", id, failure.Err))
 		}
 	}
-}
-
-// takenAddresses lists the addresses that a new app of the Pod must not get.
-func (l *loop) takenAddresses(id string, pod *corev1.Pod) map[netip.Addr]bool {
-	taken := map[netip.Addr]bool{}
-	for other, app := range l.inventory.Apps {
-		taken[app.Address] = taken[app.Address] || other != id
-	}
-	for other, record := range l.configs {
-		taken[record.Address] = taken[record.Address] || other != id
-	}
-	// A Pod keeps its address while its app is replaced, or lost in a reload.
-	_, index, _ := l.claimOf(id)
-	for _, other := range l.routedPods() {
-		if address, err := netip.ParseAddr(other.Status.PodIP); err == nil && !podstatus.Finished(other) && (other.UID != pod.UID || index > 0) {
-			taken[address] = true
-		}
-	}
-	if management, err := netip.ParseAddr(l.served.Object().Spec.Address); err == nil {
-		taken[management] = true
-	}
-	return taken
 }

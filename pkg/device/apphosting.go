@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"net/netip"
-	"time"
 )
 
 // AppReader observes the apps of a device.
@@ -34,22 +33,6 @@ type AppHost interface {
 	ProbeApps(ctx context.Context) error
 	// AllowUnsignedApps turns off signature checks for the whole device.
 	AllowUnsignedApps(ctx context.Context) error
-}
-
-// FileReader looks at a device's storage. Paths read like "flash:/web.tar".
-type FileReader interface {
-	// StatFile returns NotFound for a file that is absent, and Unsupported if the device cannot tell.
-	StatFile(ctx context.Context, path string) (File, error)
-	// FreeBytes is the room left on the file system that holds path.
-	FreeBytes(ctx context.Context, path string) (int64, error)
-}
-
-// FileWriter changes a device's storage.
-type FileWriter interface {
-	// Download has the device fetch url, and returns once it has.
-	Download(ctx context.Context, url, path string) error
-	// RemoveFile succeeds if the file is already absent.
-	RemoveFile(ctx context.Context, path string) error
 }
 
 // FileUploader is an AppHost that can be sent files. An error of content is returned as it is.
@@ -82,13 +65,6 @@ type AppDNS struct {
 	Searches, Options []string
 	// Hosts are as "name:address".
 	Hosts []string
-}
-
-// File describes a file on a device.
-type File struct {
-	Size      int64
-	Modified  time.Time
-	Directory bool
 }
 
 // AppState is where an app is in its life cycle. A device can report states beyond those named here.

@@ -5,7 +5,6 @@
 package drivers
 
 import (
-	"context"
 	"crypto/rand"
 	"flag"
 	"fmt"
@@ -32,12 +31,6 @@ var (
 	packagePath = flag.String("package", "flash:/hello.tar", "a package on the device that keeps running, and has /bin/sh")
 	packageURL  = flag.String("url", "", "a file that the device can download; without it that step is skipped")
 )
-
-type fixedLogin device.Credentials
-
-func (l fixedLogin) Try(_ context.Context, _ string, attempt func(device.Credentials) error) error {
-	return attempt(device.Credentials(l))
-}
 
 // subject is one device under test.
 type subject struct {
@@ -85,7 +78,7 @@ func TestAppHosting(t *testing.T) {
 // qualify takes one small app through its whole life, and removes it also on failure.
 func (s *subject) qualify(spec v1alpha1.CiscoDeviceSpec, password string) {
 	s.spec, s.id = spec, "nk_conformance_"+rand.Text()[:8]
-	s.access = &device.Access{Spec: &spec, Login: fixedLogin{Username: spec.Username, Password: password}}
+	s.access = &device.Access{Spec: &spec, Login: device.Credentials{Username: spec.Username, Password: password}}
 	open := map[v1alpha1.Driver]device.Opener[device.AppHost]{v1alpha1.DriverXE: iosxe.OpenAppHost, v1alpha1.DriverNXOS: nxos.OpenAppHost}[spec.Driver]
 	if open == nil {
 		s.Fatalf("there is no driver %q", spec.Driver)
@@ -201,7 +194,6 @@ func (s *subject) startApp() {
 		return app.Reserved.CPUUnits == 100 && app.Reserved.MemoryMB == 64 && app.Usage.MemoryBytes > 0
 	})
 	s.await("an address", func(app device.App) bool {
-
 		table, _ := s.host.ARPTable(ctx)
 		return app.Address.IsValid() || table[app.MAC].IsValid()
 	})

@@ -93,7 +93,7 @@ func newAppEntry(app device.AppConfig) (appEntry, error) {
 		return appEntry{}, fmt.Errorf("an app can reserve at most %dm of CPU, %dMi of memory and %dMi of storage; lower the container's resources",
 			maxCPUUnits, maxMemoryMB, maxDiskMB)
 	}
-	lines, err := runOptions(app)
+	lines, err := RunOptions(app)
 	if err != nil {
 		return appEntry{}, err
 	}
@@ -149,5 +149,5 @@ func (e *appEntry) record() device.AppRecord {
 	for _, vlan := range e.VLANs.Rules {
 		address = cmp.Or(address, vlan.Address)
 	}
-	return device.AppRecord{Labels: labelsIn(options.String()), Address: address}
+	return device.AppRecord{Labels: LabelsIn(options.String()), Address: address}
 }

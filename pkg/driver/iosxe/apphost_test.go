@@ -188,7 +188,7 @@ func TestRunOptionsKeepValuesAsTextOrRefuseThem(t *testing.T) {
 			value[i] = alphabet[random.IntN(len(alphabet))]
 		}
 		text := "secret" + string(value) + " --label owner=forged"
-		lines, err := runOptions(device.AppConfig{Labels: map[string]string{"owner": "us"}, Env: []device.EnvVar{{Name: "V", Value: text}}})
+		lines, err := RunOptions(device.AppConfig{Labels: map[string]string{"owner": "us"}, Env: []device.EnvVar{{Name: "V", Value: text}}})
 		if err != nil {
 			if strings.Contains(err.Error(), "secret") {
 				t.Fatalf("the error quotes the value: %v", err)
@@ -197,7 +197,7 @@ func TestRunOptionsKeepValuesAsTextOrRefuseThem(t *testing.T) {
 		}
 		accepted++
 		joined := strings.Join(lines, " ")
-		if parts := strings.Split(joined, "'"); len(parts) != 3 || parts[1] != text || strings.ContainsAny(joined, "\"\n?") || labelsIn(joined)["owner"] != "us" {
+		if parts := strings.Split(joined, "'"); len(parts) != 3 || parts[1] != text || strings.ContainsAny(joined, "\"\n?") || LabelsIn(joined)["owner"] != "us" {
 			t.Fatalf("%q became %q", text, joined)
 		}
 	}

@@ -57,10 +57,6 @@ func (o *operator) rpcCall(name string, input any) device.Call {
 	}}
 }
 
-func gnoiCall(probed error, send func(context.Context) error) (device.Call, error) {
-	return device.Call{Via: opsv1alpha1.ViaGNOI, Send: send}, explainProvisioning(probed)
-}
-
 // PlanReboot prefers gNOI System, which most IOS-XE devices lack.
 func (o *operator) PlanReboot(ctx context.Context, reboot opsv1alpha1.Reboot) (device.Call, error) {
 	probed := probe(ctx, o.gnoi.RebootStatus)

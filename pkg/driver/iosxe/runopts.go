@@ -20,9 +20,9 @@ var (
 	bareValue = regexp.MustCompile(`^[A-Za-z0-9_.:/-]+$`)
 )
 
-// runOptions packs an app's Docker options into the device's numbered lines. Its errors never
-// quote an environment value, which may come from a Secret.
-func runOptions(app device.AppConfig) ([]string, error) {
+// RunOptions packs an app's Docker options into the device's numbered lines. NX-OS runs the same IOx, and takes
+// the same lines. Its errors never quote an environment value, which may come from a Secret.
+func RunOptions(app device.AppConfig) ([]string, error) {
 	var plain [][2]string
 	add := func(flag string, values ...string) {
 		for _, value := range values {
@@ -111,8 +111,8 @@ func unsafeText(value string) string {
 	return ""
 }
 
-// labelsIn reads labels back from run options, skipping quoted text so that a value cannot pose as one.
-func labelsIn(options string) map[string]string {
+// LabelsIn reads labels back from run options, skipping quoted text so that a value cannot pose as one.
+func LabelsIn(options string) map[string]string {
 	var unquoted strings.Builder
 	for i, part := range strings.Split(options, "'") {
 		if i%2 == 0 {

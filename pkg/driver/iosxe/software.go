@@ -89,15 +89,6 @@ func (r *observer) Software(ctx context.Context) (device.Software, error) {
 	return software, nil
 }
 
-// hasOSService does not take a certificate that fails for a missing service.
-func (o *operator) hasOSService(ctx context.Context) (bool, error) {
-	err := probe(ctx, o.gnoi.Verify)
-	if class := device.ClassOf(err); class == device.Unsupported || class == device.Unreachable {
-		return false, nil
-	}
-	return err == nil, explainProvisioning(err)
-}
-
 // InstallImage streams by gNOI OS, or else copies the image by SCP and adds it with the install RPC.
 func (o *operator) InstallImage(ctx context.Context, image device.Image) (opsv1alpha1.Via, string, error) {
 	if has, err := o.hasOSService(ctx); err != nil {

@@ -20,7 +20,7 @@ const burstBytes = 8 << 10
 
 // FromURL passes on what a server has, byte for byte.
 func (r Registry) FromURL(ctx context.Context, url string) (Package, error) {
-	client, size := &http.Client{Transport: r.Transport()}, int64(0)
+	client, size := &http.Client{Transport: r.transport()}, int64(0)
 	open := func() (io.ReadCloser, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 		if err != nil {

@@ -31,8 +31,8 @@ type Registry struct {
 	Architecture string
 }
 
-// Transport makes the connections to registries and to servers of packages.
-func (r Registry) Transport() *http.Transport {
+// transport makes the connections to registries and to servers of packages.
+func (r Registry) transport() *http.Transport {
 	roots, err := x509.SystemCertPool()
 	if err != nil {
 		roots = x509.NewCertPool()
@@ -77,7 +77,7 @@ func (r Registry) Open(ctx context.Context, reference, digest string) (*Image, e
 	}
 	var image v1.Image
 	for _, login := range r.logins(ref.Context()) {
-		image, err = remote.Image(ref, remote.WithContext(ctx), remote.WithAuth(login), remote.WithTransport(encrypted{r.Transport()}),
+		image, err = remote.Image(ref, remote.WithContext(ctx), remote.WithAuth(login), remote.WithTransport(encrypted{r.transport()}),
 			remote.WithPlatform(v1.Platform{OS: "linux", Architecture: r.Architecture}), remote.WithRetryBackoff(remote.Backoff{Steps: 1}))
 		if err == nil {
 			return r.inspect(image)

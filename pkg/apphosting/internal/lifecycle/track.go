@@ -32,8 +32,8 @@ const (
 )
 
 const (
-	// SettleTime is how long a step whose effect is not visible may still be under way. A start takes about 13 s.
-	SettleTime = 30 * time.Second
+	// settleTime is how long a step whose effect is not visible may still be under way. A start takes about 13 s.
+	settleTime = 30 * time.Second
 	// These space out steps that never reached the app.
 	firstBusyRetry = time.Second
 	maxBusyRetry   = 10 * time.Second
@@ -160,7 +160,7 @@ func (t *Track) succeed(step Step) {
 // judge returns a nil error for a step that took effect, whatever its reply was.
 func (a *attempt) judge(view View, now time.Time) (settled bool, err error) {
 	unknown := device.ClassOf(a.err) == device.OutcomeUnknown
-	overdue := now.Sub(a.finished) >= SettleTime
+	overdue := now.Sub(a.finished) >= settleTime
 	moved := view.State != a.before.State
 	switch a.step {
 	case Download, Tidy:

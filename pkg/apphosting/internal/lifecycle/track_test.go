@@ -25,11 +25,11 @@ func TestAStepIsJudgedByWhatTheDeviceShows(t *testing.T) {
 	}{
 		"lost reply, took effect":   {Activate, in(device.AppDeployed), in(device.AppActivated), lost, 0, "worked"},
 		"lost reply, may yet":       {Start, in(device.AppActivated), in(device.AppActivated), lost, time.Second, "unsettled"},
-		"lost request":              {Start, in(device.AppActivated), in(device.AppActivated), lost, SettleTime, "lost"},
+		"lost request":              {Start, in(device.AppActivated), in(device.AppActivated), lost, settleTime, "lost"},
 		"lost reply, already ended": {Start, in(device.AppActivated), in(device.AppStopped), lost, 0, "worked"},
 		"started, already ended":    {Start, in(device.AppStopped), in(device.AppStopped), nil, 0, "worked"},
 		"refused":                   {Stop, in(device.AppRunning), in(device.AppRunning), refused, 0, "refused"},
-		"accepted, no effect":       {Uninstall, in(device.AppDeployed), in(device.AppDeployed), nil, SettleTime, "nothing came of it"},
+		"accepted, no effect":       {Uninstall, in(device.AppDeployed), in(device.AppDeployed), nil, settleTime, "nothing came of it"},
 		"installing for long":       {Install, in(""), in(device.AppInstalling), nil, time.Hour, "unsettled"},
 		"install failed":            {Install, in(""), failed, nil, 0, "unsigned"},
 		"an older failure":          {Install, failed, failed, nil, 0, "unsettled"},
@@ -58,7 +58,7 @@ func TestOnlyAStartThatNeverReachedTheAppMayBeSentAgain(t *testing.T) {
 		var track Track
 		track.Begin(Start, in(device.AppActivated))
 		track.Finish(reply, epoch)
-		if track.Settle(in(device.AppActivated), epoch.Add(SettleTime)); track.StartUnsent != unsent {
+		if track.Settle(in(device.AppActivated), epoch.Add(settleTime)); track.StartUnsent != unsent {
 			t.Errorf("%v: StartUnsent is %v", reply, track.StartUnsent)
 		}
 	}

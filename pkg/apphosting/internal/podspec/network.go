@@ -21,9 +21,9 @@ const (
 	AnnotationAddress = "cisco.vk/address"
 )
 
-// PodNetwork is Network with the Pod's choice of VLAN. It also checks the Pod's choice of address.
-func PodNetwork(spec *v1alpha1.CiscoDeviceSpec, pod *corev1.Pod) (device.AppNetwork, error) {
-	network, err := Network(spec)
+// podNetwork is deviceNetwork with the Pod's choice of VLAN. It also checks the Pod's choice of address.
+func podNetwork(spec *v1alpha1.CiscoDeviceSpec, pod *corev1.Pod) (device.AppNetwork, error) {
+	network, err := deviceNetwork(spec)
 	if text := strings.TrimSpace(pod.Annotations[AnnotationVLAN]); text != "" && text != strconv.Itoa(network.VLAN) {
 		index := slices.IndexFunc(spec.PodVLANs, func(offered v1alpha1.PodVLAN) bool { return strconv.Itoa(int(offered.VLAN)) == text })
 		if index < 0 {
@@ -49,8 +49,8 @@ func FixedAddress(pod *corev1.Pod) netip.Addr {
 	return address
 }
 
-// Network returns how a device attaches apps. For static addressing, Address is the whole subnet until Assign picks one.
-func Network(spec *v1alpha1.CiscoDeviceSpec) (device.AppNetwork, error) {
+// deviceNetwork returns how a device attaches apps. For static addressing, Address is the whole subnet until Assign picks one.
+func deviceNetwork(spec *v1alpha1.CiscoDeviceSpec) (device.AppNetwork, error) {
 	if spec.NXOS != nil {
 		return device.AppNetwork{Attachment: device.AttachManagement, GuestInterface: int(spec.NXOS.GuestInterface())}, nil
 	}

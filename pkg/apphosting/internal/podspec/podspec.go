@@ -74,7 +74,7 @@ func (t Translator) Apps(pod *corev1.Pod, inputs Inputs) ([]App, *Problem) {
 	if found := unsupported(pod); len(found) > 0 {
 		return nil, &Problem{ReasonUnsupported, "a Cisco device cannot run this Pod: it uses " + strings.Join(found, ", ") + "; " + remedy(pod)}
 	}
-	network, err := PodNetwork(t.Device, pod)
+	network, err := podNetwork(t.Device, pod)
 	if err != nil {
 		return nil, &Problem{ReasonConfig, err.Error()}
 	}

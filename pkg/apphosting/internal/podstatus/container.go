@@ -24,8 +24,8 @@ const (
 	ReasonStartError   = "StartError"
 )
 
-// UnknownExitCode stands in for the code that the device does not report. It is not zero, since success cannot be shown.
-const UnknownExitCode = 255
+// unknownExitCode stands in for the code that the device does not report. It is not zero, since success cannot be shown.
+const unknownExitCode = 255
 
 // ContainerID is the id under which a Pod's status shows an app.
 func ContainerID(appID string) string { return "iox://" + appID }
@@ -102,7 +102,7 @@ func Container(previous corev1.ContainerStatus, seen Sighting, now metav1.Time) 
 
 func finish(status *corev1.ContainerStatus, reason, message string, again bool, now metav1.Time) {
 	ended := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
-		ExitCode: UnknownExitCode, Reason: reason, Message: message, FinishedAt: now, ContainerID: status.ContainerID,
+		ExitCode: unknownExitCode, Reason: reason, Message: message, FinishedAt: now, ContainerID: status.ContainerID,
 	}}
 	if status.State.Running != nil {
 		ended.Terminated.StartedAt = status.State.Running.StartedAt

@@ -129,7 +129,9 @@ func (n *Node) serve(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// heartbeats ends the controller when renewals resume after a silence or the manager asks, so that the status is written now and not minutes later.
+// heartbeats ends the controller when the Node may have been marked Unknown, so that the status is written now and not minutes later.
+// The manager's request covers renewals that Kubernetes overlooked. The silence covers an outage that took the manager too,
+// which then cannot ask: the Node must not stay Unknown until a manager is back.
 type heartbeats struct {
 	coordinationclient.LeaseInterface
 	last   time.Time

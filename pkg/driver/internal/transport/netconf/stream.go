@@ -12,8 +12,7 @@ import (
 )
 
 const (
-	// MaxReplyBytes bounds every reply.
-	MaxReplyBytes = 32 << 20
+	maxReplyBytes = 32 << 20
 	endOfMessage  = "]]>]]>"
 )
 
@@ -69,8 +68,8 @@ func (s *stream) receive() error {
 		if err != nil {
 			return err
 		}
-		if message = append(message, data...); len(message) > MaxReplyBytes {
-			return fmt.Errorf("the reply is larger than %d MiB", MaxReplyBytes>>20)
+		if message = append(message, data...); len(message) > maxReplyBytes {
+			return fmt.Errorf("the reply is larger than %d MiB", maxReplyBytes>>20)
 		}
 	}
 	s.messages <- message

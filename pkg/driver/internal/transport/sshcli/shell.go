@@ -18,8 +18,8 @@ import (
 	"github.com/netkubelet/netkubelet/pkg/driver/internal/transport"
 )
 
-// MaxOutputBytes bounds what is read for one command.
-const MaxOutputBytes = 8 << 20
+// maxOutputBytes bounds what is read for one command.
+const maxOutputBytes = 8 << 20
 
 const (
 	openTimeout    = 30 * time.Second
@@ -28,8 +28,8 @@ const (
 	readDelay = 2 * time.Millisecond
 )
 
-// ErrTooLong is the cause when a command prints more than MaxOutputBytes.
-var ErrTooLong = fmt.Errorf("the output is longer than %d MiB; narrow it with | include or | section", MaxOutputBytes>>20)
+// errTooLong is the cause when a command prints more than maxOutputBytes.
+var errTooLong = fmt.Errorf("the output is longer than %d MiB; narrow it with | include or | section", maxOutputBytes>>20)
 
 // A prompt ends what has been read, which keeps most banner lines from passing for one.
 var anyPrompt = regexp.MustCompile(`(?m)^[\w.@/:-]{1,63}[#>]\z`)
@@ -114,8 +114,8 @@ func (s *Shell) send(ctx context.Context, command string, unanswered device.Clas
 	switch {
 	case err == nil:
 		return string(printed), nil
-	case s.channel.read.Load() > MaxOutputBytes:
-		return "", device.Errorf(device.BadReply, "%w", ErrTooLong)
+	case s.channel.read.Load() > maxOutputBytes:
+		return "", device.Errorf(device.BadReply, "%w", errTooLong)
 	case errors.Is(err, util.ErrTimeoutError) || ctx.Err() != nil:
 		return "", device.Errorf(unanswered, "%s did not finish the command in time", s.access.Spec.Address)
 	}
@@ -145,8 +145,8 @@ type meteredChannel struct {
 
 func (c *meteredChannel) Read(size int) ([]byte, error) {
 	data, err := c.SSHChannel.Read(size)
-	if c.read.Add(int64(len(data))) > MaxOutputBytes {
-		return nil, errors.Join(ErrTooLong, c.Close())
+	if c.read.Add(int64(len(data))) > maxOutputBytes {
+		return nil, errors.Join(errTooLong, c.Close())
 	}
 	return data, err
 }
