@@ -2,7 +2,6 @@ package apphosting
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -49,9 +48,7 @@ func (l *loop) appID(pod *corev1.Pod, index int) string {
 }
 
 func (l *loop) adopt(pods []*corev1.Pod) {
-	ids := slices.AppendSeq(slices.Collect(maps.Keys(l.inventory.Apps)), maps.Keys(l.configs))
-	slices.Sort(ids)
-	ids = slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return !l.owner.Adoptable(id) })
+	ids := slices.DeleteFunc(l.knownApps(), func(id string) bool { return !l.owner.Adoptable(id) })
 	object, reported := l.served.Object(), l.adoptable
 	l.adoption = adoption{adopted: map[string]claim{}}
 	defer l.lastAdopted.Store(new(l.adopted))

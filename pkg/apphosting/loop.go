@@ -51,8 +51,8 @@ type loop struct {
 	memos   map[types.UID]*podMemo
 	strays  map[string]ownership
 	probers map[string]*probe.Prober
+	files   map[string]appFiles
 	adoption
-	leftovers leftovers
 
 	// disruption is the operation for whose sake no step is taken, if any.
 	disruption opsv1alpha1.Fenced
@@ -76,8 +76,8 @@ func newLoop(h *host, served *worker.Device) *loop {
 		log:    slog.With("device", served.Name),
 		wake:   make(chan struct{}, 1),
 		tracks: map[string]*lifecycle.Track{}, memos: map[types.UID]*podMemo{}, strays: map[string]ownership{},
-		probers:  map[string]*probe.Prober{},
-		finished: make(chan error, 1), leftovers: leftovers{lost: map[string]*lostRecord{}},
+		probers: map[string]*probe.Prober{}, files: map[string]appFiles{},
+		finished: make(chan error, 1),
 	}
 }
 
@@ -134,6 +134,7 @@ func (l *loop) pass(ctx context.Context) {
 func (l *loop) converge(ctx context.Context, pods []*corev1.Pod) {
 	var jobs []*job
 	if l.outage == nil {
+		l.recordFiles(pods)
 		l.settle(pods)
 		jobs = l.sweep(ctx, pods)
 	}

@@ -122,7 +122,6 @@ func (l *loop) read(ctx context.Context, apps device.AppHost) (*outage, error) {
 		if err != nil {
 			return nil, err
 		}
-		l.leftovers.compare(l.configs, configs, l.owns)
 		l.configs, l.configsAt = configs, time.Now()
 	}
 	if l.inventory = inventory; found == nil {
@@ -150,16 +149,23 @@ func (l *loop) expectsApps() bool {
 
 func (l *loop) view(id string) lifecycle.View {
 	_, configured := l.configs[id]
-	view := lifecycle.View{State: l.inventory.Apps[id].State, Configured: configured}
+	view := lifecycle.View{State: l.inventory.Apps[id].State, Configured: configured, HasFiles: l.files[id] != appFiles{}}
 	if l.inventory.Failure.ID == id {
 		view.Failure = l.inventory.Failure
 	}
 	return view
 }
 
-// ownApps lists this installation's apps that are installed, configured or on their way.
+// knownApps lists, in order, everybody's apps that are installed or configured, or have left files.
+func (l *loop) knownApps() []string {
+	ids := slices.Concat(slices.Collect(maps.Keys(l.inventory.Apps)), slices.Collect(maps.Keys(l.configs)), slices.Collect(maps.Keys(l.files)))
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// ownApps lists this installation's apps that are known or on their way.
 func (l *loop) ownApps() []string {
-	ids := slices.AppendSeq(slices.Collect(maps.Keys(l.inventory.Apps)), maps.Keys(l.configs))
+	ids := l.knownApps()
 	for id, track := range l.tracks {
 		if track.Unsettled() {
 			ids = append(ids, id)

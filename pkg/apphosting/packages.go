@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"strings"
 	"time"
 
@@ -33,47 +32,7 @@ const (
 var (
 	errPull      = errors.New("the image could not be pulled")
 	errNeverPull = errors.New("the image is not on the device, and imagePullPolicy is Never")
-
-	// Labels come from the device, so they are believed only if they name what an installation would have made.
-	ownPackage = regexp.MustCompile(`^[a-z]+:/([\w.+-]+/)*nk[0-9a-f]{8}_\w+\.tar$`)
-	ownData    = regexp.MustCompile(`^nk[0-9a-f]{8}_[0-9a-f]{20}$`)
 )
-
-// noteFiles tells a job of its app's files, and of who else uses them.
-func (l *loop) noteFiles(j *job) {
-	labels := l.configs[j.id].Labels
-	if j.filesOnly {
-		labels = l.leftovers.lost[j.id].labels
-	}
-	j.suspect = l.track(j.id).PackageSuspect
-	if path := labels[podspec.LabelDownload]; ownPackage.MatchString(path) {
-		j.download, j.app.Image.Path = path, path
-	}
-	if ownData.MatchString(labels[podspec.LabelData]) {
-		j.data = labels[podspec.LabelData]
-	}
-	for id, other := range l.configs {
-		if id != j.id && j.download != "" && other.Labels[podspec.LabelDownload] == j.download {
-			state := l.inventory.Apps[id].State
-			j.shared, j.proven = true, j.proven || state != device.AppAbsent && state != device.AppInstalling
-		}
-		j.removesData = j.removesData && (id == j.id || other.Labels[podspec.LabelData] != j.data)
-	}
-}
-
-// removeFiles does not let data that cannot be deleted keep a Pod from going.
-func (l *loop) removeFiles(ctx context.Context, apps device.AppHost, j *job) error {
-	if remover, able := apps.(device.DataRemover); able && j.removesData && j.data != "" {
-		if err := remover.RemoveData(ctx, j.data); err != nil {
-			l.log.Warn("Cannot remove a Pod's data", "directory", j.data, "error", err)
-			l.event(j.pod, corev1.EventTypeWarning, "DataLeftBehind", fmt.Sprintf("The emptyDir data in %s stays on the device: %v", j.data, err))
-		}
-	}
-	if j.shared {
-		return nil
-	}
-	return removeIfPresent(ctx, apps, j.download)
-}
 
 // imageID is empty for an image that has no digest.
 func (l *loop) imageID(id, image string) string {

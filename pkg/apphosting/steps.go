@@ -31,18 +31,16 @@ type job struct {
 	policy corev1.PullPolicy
 	// digest is the registry image to use. If it is empty, the tag is resolved.
 	digest string
-	// download is the file that was fetched for the app, if any. It is shared if another app's
-	// configuration names it too, and proven if such an app was installed from it.
-	download       string
+	appFiles
+	// The download is shared if another app has it too, and proven if such an app was installed from it.
 	shared, proven bool
 	// suspect has the file sent again, even if it looks right.
 	suspect bool
-	// data is the Pod's directory on the device, which goes with this app if removesData is set.
-	data                     string
+	// removesData has the Pod's directory go with this app.
 	removesData              bool
 	installed, allowUnsigned bool
-	// filesOnly is for an app whose configuration is lost already. The step sets filesRemoved.
-	filesOnly, filesRemoved bool
+	// filesRemoved is set by the step, which may still fail after that.
+	filesRemoved bool
 	// announced is the Pod as the job stored it, if it did.
 	announced *corev1.Pod
 	// abandoned is closed when the app is to be removed while the job runs.
@@ -110,7 +108,9 @@ func (l *loop) finish(err error) {
 	l.inFlight = nil
 	l.log.Debug("Took a step", "app", j.id, "step", j.step, "error", err)
 	l.track(j.id).Finish(err, time.Now())
-	l.leftovers.finish(j, time.Now())
+	if j.filesRemoved {
+		delete(l.files, j.id)
+	}
 	if j.announced != nil {
 		l.memo(j.announced).remember(j.announced)
 	}
@@ -162,9 +162,7 @@ func (l *loop) perform(ctx context.Context, apps device.AppHost, j *job) error {
 		if err := l.removeFiles(ctx, apps, j); err != nil {
 			return err
 		}
-		if j.filesRemoved = true; j.filesOnly {
-			return nil
-		}
+		j.filesRemoved = true
 		return apps.UnconfigureApp(ctx, j.id)
 	}
 	return apps.MoveApp(ctx, j.id, device.AppVerb(j.step))
@@ -190,28 +188,6 @@ func (l *loop) announceStart(ctx context.Context, j *job) error {
 	}
 	j.announced = stored
 	return nil
-}
-
-// confirmFile passes a device that cannot list the file; the install then has the last word.
-func confirmFile(ctx context.Context, files device.FileReader, path string) error {
-	_, err := files.StatFile(ctx, path)
-	switch device.ClassOf(err) {
-	case device.NotFound:
-		return device.Errorf(device.NotFound, "%w; copy it there, or give an http(s) URL as the image", err)
-	case device.Unsupported:
-		return nil
-	}
-	return err
-}
-
-func removeIfPresent(ctx context.Context, apps device.AppHost, path string) error {
-	if path == "" {
-		return nil
-	}
-	if _, err := apps.StatFile(ctx, path); device.ClassOf(err) == device.NotFound {
-		return nil
-	}
-	return apps.RemoveFile(ctx, path)
 }
 
 // settle judges finished steps by the latest poll.

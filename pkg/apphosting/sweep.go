@@ -46,7 +46,7 @@ func (l *loop) sweep(ctx context.Context, pods []*corev1.Pod) []*job {
 }
 
 func (l *loop) strayApps(pods []*corev1.Pod) []string {
-	ids := append(l.ownApps(), l.leftovers.due(time.Now())...)
+	ids := l.ownApps()
 	for id, found := range l.strays {
 		if found == anotherNodes && l.present(id) {
 			ids = append(ids, id)
@@ -103,15 +103,12 @@ func (l *loop) podOf(id string, pods []*corev1.Pod) *corev1.Pod {
 
 // removal returns the next step in removing an app, if one is due. The Pod may be nil.
 func (l *loop) removal(id string, pod *corev1.Pod) []*job {
-	view := l.view(id)
-	lost := slices.Contains(l.leftovers.due(time.Now()), id)
-	view.Configured = view.Configured || lost
-	step := l.track(id).Down(view, time.Now())
+	step := l.track(id).Down(l.view(id), time.Now())
 	if step == lifecycle.Wait {
 		l.passWithin(max(l.track(id).RetryIn(time.Now()), quickPoll))
 		return nil
 	}
-	return []*job{{id: id, step: step, pod: pod, removesData: pod == nil || l.over(pod), filesOnly: lost && step == lifecycle.Forget}}
+	return []*job{{id: id, step: step, pod: pod, removesData: pod == nil || l.over(pod)}}
 }
 
 func (l *loop) track(id string) *lifecycle.Track {
@@ -123,7 +120,7 @@ func (l *loop) track(id string) *lifecycle.Track {
 
 func (l *loop) present(id string) bool {
 	view := l.view(id)
-	return view.Configured || view.State != "" || l.tracks[id] != nil && l.tracks[id].Unsettled()
+	return view.Remains() || view.State != "" || l.tracks[id] != nil && l.tracks[id].Unsettled()
 }
 
 // forgetSettled drops the memory of Pods and apps that are gone.

@@ -136,6 +136,8 @@ type App struct {
 	MAC      string
 	// Address is invalid while the device does not know it.
 	Address netip.Addr
+	// Package is the file that the app was installed from, in the device's own spelling. It may be empty.
+	Package string
 }
 
 // AppFailure is a device's own account of what went wrong with an app.

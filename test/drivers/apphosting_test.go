@@ -193,6 +193,9 @@ func (s *subject) startApp() {
 	s.await("the reservation and usage", func(app device.App) bool {
 		return app.Reserved.CPUUnits == 100 && app.Reserved.MemoryMB == 64 && app.Usage.MemoryBytes > 0
 	})
+	s.await("the package's path", func(app device.App) bool {
+		return strings.HasSuffix(app.Package, (*packagePath)[strings.LastIndexAny(*packagePath, ":/")+1:])
+	})
 	s.await("an address", func(app device.App) bool {
 		table, _ := s.host.ARPTable(ctx)
 		return app.Address.IsValid() || table[app.MAC].IsValid()

@@ -59,7 +59,10 @@ type quota struct {
 type appOper struct {
 	Name    string `json:"name"`
 	Details struct {
-		State    string `json:"state"`
+		State   string `json:"state"`
+		Package struct {
+			Path string `json:"path"`
+		} `json:"package-information"`
 		Reserved struct {
 			CPU    number `json:"cpu"`
 			Memory number `json:"memory"`
@@ -120,6 +123,7 @@ func (d *appOperData) inventory() device.AppInventory {
 		reserved := found.Details.Reserved
 		app := device.App{
 			State:    device.AppState(strings.ToUpper(strings.TrimSpace(found.Details.State))),
+			Package:  found.Details.Package.Path,
 			Reserved: device.AppResources{CPUUnits: reserved.CPU.amount(), MemoryMB: reserved.Memory.amount(), DiskMB: reserved.Disk.amount()},
 		}
 		// The percentage is taken to be of the app's own reservation.

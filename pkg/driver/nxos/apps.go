@@ -70,6 +70,7 @@ func (h *appHost) Apps(ctx context.Context) (device.AppInventory, error) {
 	}
 	for i, id := range active {
 		app, detail, usage := inventory.Apps[id], printed[2*i], printed[2*i+1]
+		app.Package = field(detail, "Path")
 		app.Reserved = device.AppResources{CPUUnits: amount(detail, "CPU"), MemoryMB: amount(detail, "Memory"), DiskMB: amount(detail, "Disk")}
 		app.Usage = device.AppUsage{CPUUnits: app.Reserved.CPUUnits * amount(usage, "CPU Used") / 100, MemoryBytes: amount(usage, "Memory Used") << 10}
 		if address, err := netip.ParseAddr(field(detail, "IPv4 address")); err == nil && !address.IsUnspecified() {

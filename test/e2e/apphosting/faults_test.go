@@ -186,6 +186,7 @@ func TestAPowerCutLosesTheConfiguration(t *testing.T) {
 	e.sent(d, map[string]int{"install": 1, "start": 2})
 }
 
+// The worker restarts too, so that only the installed app still knows its package.
 func TestAPodDeletedDuringAPowerCutLeavesNoPackage(t *testing.T) {
 	e := newEnv(t)
 	d := e.node(sim.Options{Timings: sim.Timings{Boot: 3 * time.Second}})
@@ -198,9 +199,11 @@ func TestAPodDeletedDuringAPowerCutLeavesNoPackage(t *testing.T) {
 	e.awaitNodeReason(d, v1alpha1.ReasonUnreachable)
 	e.Delete(pod)
 	d.PowerCycle()
+	e.Kill(e.WorkerPod(d, v1alpha1.PlaneAppHosting))
 	d.ClearFaults()
-	e.AwaitGone(pod)
-	e.Eventually("the package to go", func() bool { return len(d.Files()) == 1 })
+	if e.AwaitGone(pod); len(d.Files()) != 1 {
+		t.Errorf("want only hello.tar, not %v", d.Files())
+	}
 	e.sent(d, map[string]int{"install": 1, "uninstall": 1})
 }
 

@@ -49,9 +49,14 @@ const (
 type View struct {
 	State      device.AppState
 	Configured bool
+	// HasFiles says that files of the app have yet to be removed.
+	HasFiles bool
 	// Failure is the device's latest failure notification, if it is about this app.
 	Failure device.AppFailure
 }
+
+// Remains reports whether there is anything that an uninstall would leave.
+func (v View) Remains() bool { return v.Configured || v.HasFiles }
 
 // Failure is a step that did not work, or could not be tried.
 type Failure struct {
@@ -166,7 +171,7 @@ func (a *attempt) judge(view View, now time.Time) (settled bool, err error) {
 	case Download, Tidy:
 		return true, a.err
 	case Configure, Forget:
-		if view.Configured == (a.step == Configure) {
+		if a.step == Configure && view.Configured || a.step == Forget && !view.Remains() {
 			return true, nil
 		}
 		return true, cmp.Or(a.err, errors.New("the device accepted the change, but its configuration does not show it"))
@@ -258,7 +263,7 @@ func (t *Track) Down(view View, now time.Time) Step {
 	case device.AppInstalling:
 		return Wait
 	case device.AppAbsent:
-		if view.Configured {
+		if view.Remains() {
 			return Forget
 		}
 		return Wait

@@ -34,6 +34,7 @@ func TestAStepIsJudgedByWhatTheDeviceShows(t *testing.T) {
 		"install failed":            {Install, in(""), failed, nil, 0, "unsigned"},
 		"an older failure":          {Install, failed, failed, nil, 0, "unsettled"},
 		"configuration ignored":     {Configure, View{}, View{}, nil, 0, "does not show it"},
+		"files not removed":         {Forget, View{HasFiles: true}, View{HasFiles: true}, refused, 0, "refused"},
 	} {
 		var track Track
 		track.Begin(c.step, c.before)
