@@ -67,11 +67,13 @@ func (h *appHost) Download(ctx context.Context, url, path string) error {
 	return err
 }
 
+// RemoveFile takes a path that Download refuses for absent. To refuse it too would keep the Pod that named it from ever going.
 func (h *appHost) RemoveFile(ctx context.Context, path string) error {
-	path, err := bootflash(path)
-	if err == nil {
-		_, err = h.api.Configure(ctx, time.Minute, "delete "+path+" no-prompt")
+	match := flashPath.FindStringSubmatch(path)
+	if match == nil {
+		return nil
 	}
+	_, err := h.api.Configure(ctx, time.Minute, "delete bootflash:"+match[1]+" no-prompt")
 	if err != nil && strings.Contains(err.Error(), "No such file") {
 		return nil
 	}
