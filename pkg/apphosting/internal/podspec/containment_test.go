@@ -2,6 +2,7 @@ package podspec
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -52,6 +53,22 @@ func TestASmallPodCannotFillMemory(t *testing.T) {
 	} {
 		if _, problem := translate(t, dhcpDevice, c.pod, c.container); problem == nil || !strings.Contains(problem.Message, "come to more than") {
 			t.Errorf("%s: got %+v, want a refusal for its size", name, problem)
+		}
+	}
+}
+
+func TestAnnotationsAreNotCopiedWithoutBound(t *testing.T) {
+	translator := Translator{Device: parse[v1alpha1.CiscoDeviceSpec](t, dhcpDevice), Check: func(device.AppConfig) error { return nil }}
+	for field, refused := range map[string]bool{"metadata.annotations": true, "metadata.name": false} {
+		pod := parse[corev1.Pod](t, `{spec: {containers: [{name: c, image: web, volumeMounts: [{name: v, mountPath: /v}]}],
+			volumes: [{name: v, downwardAPI: {items: [`+strings.Repeat("{path: p, fieldRef: {fieldPath: "+field+"}}, ", 1000)+`]}}]}}`)
+		pod.Annotations = map[string]string{"large": strings.Repeat("x", 250<<10)}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, problem := translator.Apps(pod, nil)
+		runtime.ReadMemStats(&after)
+		if used := after.TotalAlloc - before.TotalAlloc; (problem != nil) != refused || used > 10*maxFileBytes {
+			t.Errorf("%s: got %+v after allocating %d MiB", field, problem, used>>20)
 		}
 	}
 }

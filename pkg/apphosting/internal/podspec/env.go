@@ -194,12 +194,17 @@ func (t Translator) field(pod *corev1.Pod, path string) (string, error) {
 		}
 		return pod.Annotations[match[2]], nil
 	}
+	// These two can be large, so they are made only when asked for.
+	switch path {
+	case "metadata.labels":
+		return listed(pod.Labels), nil
+	case "metadata.annotations":
+		return listed(pod.Annotations), nil
+	}
 	value, known := map[string]string{
 		"metadata.name":           pod.Name,
 		"metadata.namespace":      pod.Namespace,
 		"metadata.uid":            string(pod.UID),
-		"metadata.labels":         listed(pod.Labels),
-		"metadata.annotations":    listed(pod.Annotations),
 		"status.hostIP":           t.Device.Address,
 		"status.hostIPs":          t.Device.Address,
 		"spec.nodeName":           pod.Spec.NodeName,

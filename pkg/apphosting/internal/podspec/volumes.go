@@ -74,16 +74,18 @@ func (t Translator) mountVolumes(pod *corev1.Pod, container *corev1.Container, i
 	return nil
 }
 
+const maxFileBytes = 16 << 20
+
 var errFilesTooLarge = errors.New("the container's ConfigMap, Secret and downward API files come to more than 16 MiB; put large files in the image")
 
 // tooLarge bounds the layer of files, which is built in memory.
 func tooLarge(files []File) bool {
-	const maxBytes, tarHeader = 16 << 20, 512
+	const tarHeader = 512
 	size := 0
 	for _, file := range files {
 		size += tarHeader + len(file.Path) + len(file.Content)
 	}
-	return size > maxBytes
+	return size > maxFileBytes
 }
 
 // mountedAbove reports whether the Pod can write to a directory that holds a mount's subPath.
@@ -150,10 +152,7 @@ func (t Translator) volumeFiles(pod *corev1.Pod, container *corev1.Container, vo
 			build.Private = true
 			found, err = keyFiles(inputs, KindSecret, source.Secret.Name, source.Secret.Items, source.Secret.Optional, mode)
 		case source.DownwardAPI != nil:
-			for _, item := range source.DownwardAPI.Items {
-				value, _, itemErr := t.valueFrom(pod, container, &corev1.EnvVarSource{FieldRef: item.FieldRef, ResourceFieldRef: item.ResourceFieldRef}, inputs)
-				found, err = append(found, File{Path: item.Path, Content: value, Mode: *cmp.Or(item.Mode, mode)}), cmp.Or(err, itemErr)
-			}
+			found, err = t.fieldFiles(pod, container, source.DownwardAPI.Items, mode)
 		default:
 			err = errors.New("only configMap, secret and downwardAPI can be projected; a token could not be renewed on the device")
 		}
@@ -163,6 +162,22 @@ func (t Translator) volumeFiles(pod *corev1.Pod, container *corev1.Container, vo
 		if files = append(files, found...); tooLarge(files) {
 			return nil, errFilesTooLarge
 		}
+	}
+	return files, nil
+}
+
+// fieldFiles stops at the limit, since each item can make another copy of all the Pod's annotations.
+func (t Translator) fieldFiles(pod *corev1.Pod, container *corev1.Container, items []corev1.DownwardAPIVolumeFile, mode *int32) (files []File, _ error) {
+	left := allowance(maxFileBytes)
+	for _, item := range items {
+		value, _, err := t.valueFrom(pod, container, &corev1.EnvVarSource{FieldRef: item.FieldRef, ResourceFieldRef: item.ResourceFieldRef}, nil)
+		if err != nil {
+			return nil, err
+		}
+		if !left.take(value) {
+			return nil, errFilesTooLarge
+		}
+		files = append(files, File{Path: item.Path, Content: value, Mode: *cmp.Or(item.Mode, mode)})
 	}
 	return files, nil
 }
