@@ -49,3 +49,24 @@ func TestOnlyTheAppsOwnFailureRestartsIt(t *testing.T) {
 		})
 	}
 }
+
+func TestAFailureThatTheAppReportedIsBelievedAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tries := 0
+		prober := Start(t.Context(), Target{
+			Container: &corev1.Container{LivenessProbe: &corev1.Probe{ProbeHandler: corev1.ProbeHandler{Exec: &corev1.ExecAction{}}, FailureThreshold: 1}},
+			Exec: func(context.Context, []string, time.Duration) error {
+				tries++
+				return Answer("the command exited with 1")
+			},
+			ReachDevice: func(context.Context) error {
+				t.Error("the device was asked, although the app had answered")
+				return nil
+			},
+			Failed: func(string) {}, Changed: func() {},
+		}, Result{})
+		if synctest.Wait(); prober.Result().Dead != "liveness" || tries != 1 {
+			t.Errorf("after %d tries the verdict is %+v", tries, prober.Result())
+		}
+	})
+}
