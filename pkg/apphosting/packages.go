@@ -95,6 +95,10 @@ func (l *loop) resolve(ctx context.Context, j *job) error {
 	}
 	labels := maps.Clone(j.app.Config.Labels)
 	labels[podspec.LabelDigest], labels[podspec.LabelDownload] = j.digest, l.packagePath(j)
+	// An app that only lost its configuration keeps the package that it came from, though the Pod's inputs may have changed.
+	if j.installed && j.download != "" {
+		labels[podspec.LabelDownload] = j.download
+	}
 	j.app.Config.Labels = labels
 	return nil
 }

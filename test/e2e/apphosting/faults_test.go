@@ -179,11 +179,17 @@ func TestANodeMarkedUnknownIsReadyAgainBeforeItsNextStatus(t *testing.T) {
 func TestAPowerCutLosesTheConfiguration(t *testing.T) {
 	e := newEnv(t)
 	d := e.node(sim.Options{Timings: sim.Timings{Boot: time.Second, IOx: 12 * time.Second}})
-	pod := e.pod("app", d)
+	pod := e.pod("app", d, image(e.push(e.registry(), "web:1", 0, "amd64")))
 	e.awaitRunning(pod, 0)
+	// As with an edited ConfigMap, the Pod would now get another package than the one on the device.
+	e.Update(pod, func() { pod.Annotations = map[string]string{"cisco.vk/capture-output": "false"} })
 	d.PowerCycle()
 	e.awaitRunning(pod, 1)
 	e.sent(d, map[string]int{"install": 1, "start": 2})
+	e.Delete(pod)
+	if e.AwaitGone(pod); len(d.Files()) != 1 {
+		t.Errorf("want only hello.tar, not %v", d.Files())
+	}
 }
 
 // The worker restarts too, so that only the installed app still knows its package.
