@@ -4,7 +4,6 @@ package manager
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/pflag"
@@ -22,18 +21,9 @@ import (
 
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/internal/kube"
-	"github.com/netkubelet/netkubelet/pkg/manager/internal/access"
-	"github.com/netkubelet/netkubelet/pkg/manager/internal/census"
-	"github.com/netkubelet/netkubelet/pkg/manager/internal/devices"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/enforcement"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/install"
-	"github.com/netkubelet/netkubelet/pkg/manager/internal/locks"
-	"github.com/netkubelet/netkubelet/pkg/manager/internal/nodelist"
-	"github.com/netkubelet/netkubelet/pkg/manager/internal/rollouts"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/routing"
-	"github.com/netkubelet/netkubelet/pkg/manager/internal/servingcerts"
-	"github.com/netkubelet/netkubelet/pkg/manager/internal/workers"
-	"github.com/netkubelet/netkubelet/pkg/manager/internal/workload"
 )
 
 // Options are the manager's settings.
@@ -115,27 +105,4 @@ func cacheOptions() cache.Options {
 		&rbacv1.ClusterRoleBinding{}:  marked,
 		&coordinationv1.Lease{}:       {Label: marked.Label, Field: fields.OneTermNotEqualSelector("metadata.namespace", corev1.NamespaceNodeLease)},
 	}}
-}
-
-func addDevices(env *Env) (err error) {
-	if err := env.controllers.GetFieldIndexer().IndexField(context.Background(), &corev1.Pod{}, workload.PodIndex, workload.IndexPod); err != nil {
-		return err
-	}
-	if env.monitor, err = enforcement.Add(env.controllers, env.settings); err != nil {
-		return err
-	}
-	grants, err := access.Add(env.controllers, env.settings)
-	if err != nil {
-		return err
-	}
-	pool, err := workers.Add(env.controllers, env.settings, grants, env.monitor)
-	if err != nil {
-		return err
-	}
-	if err := devices.Add(env.controllers, env.settings, grants, pool, env.monitor); err != nil {
-		return err
-	}
-	return errors.Join(routing.Add(env.controllers), servingcerts.Add(env.controllers, env.settings),
-		locks.Add(env.controllers), census.Add(env.controllers), nodelist.Add(env.controllers, env.settings),
-		rollouts.Add(env.controllers, env.settings, env.monitor))
 }

@@ -3,14 +3,12 @@ package operations
 import (
 	"context"
 	"slices"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	opsv1alpha1 "github.com/netkubelet/netkubelet/api/ops/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/device"
-	"github.com/netkubelet/netkubelet/pkg/worker"
 )
 
 // callKey holds the time, so that what this process knows of its own attempt is never taken for a successor's.
@@ -125,63 +123,4 @@ func (r *run) send(ctx context.Context, name string, call device.Call, before de
 		return err
 	}
 	return nil
-}
-
-// vigil is since when a device has been awaited without a break in the worker's hold on it.
-type vigil struct {
-	served *worker.Device
-	since  time.Time
-}
-
-func (r *run) watchedFor() time.Duration {
-	if known, ok := r.vigils.Load(r.holder.UID); ok && known.(vigil).served == r.served {
-		return time.Since(known.(vigil).since)
-	}
-	r.vigils.Store(r.holder.UID, vigil{r.served, time.Now()})
-	return 0
-}
-
-// awaitBoot returns the zero outcome once the device has booted since the call.
-func (r *run) awaitBoot(ctx context.Context, call *opsv1alpha1.Call, limit time.Duration, timeoutPhase string) outcome {
-	now, err := read(ctx, r, device.Operator.System)
-	if health := r.served.Health().Err; device.ClassOf(health) == device.WrongDevice {
-		err = health
-	}
-	// A boot time is derived from the uptime and can wobble, so it must also be no earlier than the call.
-	if err == nil && now.BootTime.Truncate(time.Second).After(call.BootTime.Time) && !now.BootTime.Before(call.DeviceTime.Add(-time.Second)) {
-		return outcome{}
-	}
-	// A worker that was itself away when the time ran out must not judge by one failed read.
-	tooSoon := r.watchedFor() < min(limit, confirmPatience) && err != nil
-	switch {
-	case time.Since(call.Time.Time) <= limit || tooSoon || device.ClassOf(err) == device.Busy || r.served.Context().Err() != nil:
-		return r.wait(r.status.Step, "waiting until %s for the device to return with a later boot time", timeText(call.Time.Add(limit)))
-	case err != nil:
-		return r.quarantine(timeoutPhase, "RebootTimeout", "the device did not return within %s: %v", limit, err)
-	}
-	return r.quarantine(timeoutPhase, reasonOutcomeUnknown, "outcome unknown: the device has not restarted within %s of the call, which is not sent again", limit)
-}
-
-// settleConfig deals with a running configuration that a reload would lose. With save false it only looks.
-func (r *run) settleConfig(ctx context.Context, operator device.Operator, choice configChoice, save bool) (outcome, error) {
-	state, err := operator.System(ctx)
-	switch {
-	case err != nil || !state.UnsavedConfig:
-		return outcome{}, err
-	case choice.save && save:
-		if err := r.fence.Confirm(ctx, r.holder); err != nil {
-			return outcome{}, err
-		}
-		return outcome{}, operator.SaveConfig(ctx)
-	case choice.save || choice.force:
-		return outcome{}, nil
-	}
-	return r.fail(choice.blockedPhase, reasonUnsavedConfig,
-		"the running configuration, which includes the apps of any Pods, is unsaved and would be lost; create a new request with saveConfig: true, or force: true to discard it"), nil
-}
-
-// configChoice is what a request says about unsaved configuration.
-type configChoice struct {
-	save, force  bool
-	blockedPhase string
 }

@@ -48,14 +48,6 @@ type Driver struct {
 	OpenConfigInspector device.Opener[device.ConfigInspector]
 }
 
-// inspector runs what only reads. It holds no session that could change a device.
-type inspector struct {
-	worker   *worker.Worker
-	sessions *worker.Sessions[device.Reporter]
-	checkups *worker.Sessions[device.Examiner]
-	configs  *worker.Sessions[device.ConfigInspector]
-}
-
 // engine runs what takes the fence.
 type engine struct {
 	worker   *worker.Worker

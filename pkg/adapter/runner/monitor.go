@@ -11,16 +11,13 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/events"
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/adapter"
 	"github.com/netkubelet/netkubelet/pkg/adapter/internal/adoption"
 	"github.com/netkubelet/netkubelet/pkg/internal/otlp"
-	"github.com/netkubelet/netkubelet/pkg/internal/projected"
 )
 
 const (
@@ -28,27 +25,6 @@ const (
 	checksPerInventory    = 5
 	firstRetry            = 2 * time.Second
 )
-
-// rotations fires when a mounted volume changes.
-func rotations(requests func(context.Context) []reconcile.Request, volumes ...string) source.Source {
-	watcher := projected.NewWatcher(volumes...)
-	return source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
-		go watcher.Run(ctx)
-		go func() {
-			for {
-				select {
-				case <-ctx.Done():
-					return
-				case <-watcher.Changed():
-					for _, request := range requests(ctx) {
-						queue.Add(request)
-					}
-				}
-			}
-		}()
-		return nil
-	})
-}
 
 // monitor checks the controller's health, reads its inventory, adopts, and writes the adapter's report.
 type monitor struct {

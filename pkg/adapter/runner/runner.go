@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	configv1alpha1 "github.com/netkubelet/netkubelet/api/config/v1alpha1"
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
@@ -27,6 +29,7 @@ import (
 	"github.com/netkubelet/netkubelet/pkg/adapter/internal/section"
 	"github.com/netkubelet/netkubelet/pkg/adapter/internal/session"
 	"github.com/netkubelet/netkubelet/pkg/internal/kube"
+	"github.com/netkubelet/netkubelet/pkg/internal/projected"
 	"github.com/netkubelet/netkubelet/pkg/internal/reconcile"
 )
 
@@ -171,4 +174,25 @@ func (r *runner) requests(ctx context.Context, concerned func(*config) bool) (re
 		}
 	}
 	return requests
+}
+
+// rotations fires when a mounted volume changes.
+func rotations(requests func(context.Context) []reconcile.Request, volumes ...string) source.Source {
+	watcher := projected.NewWatcher(volumes...)
+	return source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+		go watcher.Run(ctx)
+		go func() {
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-watcher.Changed():
+					for _, request := range requests(ctx) {
+						queue.Add(request)
+					}
+				}
+			}
+		}()
+		return nil
+	})
 }
