@@ -6,19 +6,17 @@ package operations
 
 import (
 	"context"
-	"log/slog"
 	"sync"
 	"time"
 
 	"github.com/spf13/pflag"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/netkubelet/netkubelet/api/config/v1alpha1"
 	opsv1alpha1 "github.com/netkubelet/netkubelet/api/ops/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/device"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/internal/reconcile"
 	"github.com/netkubelet/netkubelet/pkg/worker"
 )
@@ -91,15 +89,8 @@ func Component(driver Driver, options *Options) worker.Component {
 	}
 }
 
-// onDevice is a kind that names one device.
-type onDevice[T any] interface {
-	*T
-	reconcile.Object
-	DeviceName() string
-}
-
 // watch completes the loop, and runs it for the objects whose device this worker serves.
-func watch[T any, P onDevice[T]](w *worker.Worker, name string, list client.ObjectList, loop *reconcile.Loop[P]) error {
+func watch[T any, P reconcile.OnDevice[T]](w *worker.Worker, name string, list client.ObjectList, loop *reconcile.Loop[P]) error {
 	loop.Client, loop.Recorder = w.Manager.GetClient(), w.Manager.GetEventRecorder("netkubelet")
 	loop.New = func() P { return new(T) }
 	wanted := loop.Handles
@@ -108,31 +99,10 @@ func watch[T any, P onDevice[T]](w *worker.Worker, name string, list client.Obje
 		return served && (wanted == nil || wanted(object))
 	}
 	watches := builder.ControllerManagedBy(w.Manager).Named(name).For(loop.New()).
-		WatchesRawSource(w.DeviceChanges(func(ctx context.Context, deviceName string) (requests []reconcile.Request) {
-			for _, object := range objectsOf(ctx, w, list, deviceName) {
-				requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(object)})
-			}
-			return requests
+		WatchesRawSource(w.DeviceChanges(func(ctx context.Context, deviceName string) []reconcile.Request {
+			return kube.Requests(ctx, loop.Client, list, func(object client.Object) bool { return object.(P).DeviceName() == deviceName })
 		}))
 	return worker.Concurrently(watches, loop, maxRetry)
-}
-
-// objectsOf lists a device's objects of one kind. They are the cache's own: do not change them.
-func objectsOf(ctx context.Context, w *worker.Worker, kind client.ObjectList, deviceName string) (objects []client.Object) {
-	list := kind.DeepCopyObject().(client.ObjectList)
-	err := w.Manager.GetClient().List(ctx, list, client.UnsafeDisableDeepCopy)
-	if err == nil {
-		err = meta.EachListItem(list, func(item runtime.Object) error {
-			if item.(interface{ DeviceName() string }).DeviceName() == deviceName {
-				objects = append(objects, item.(client.Object))
-			}
-			return nil
-		})
-	}
-	if err != nil && ctx.Err() == nil {
-		slog.Error("Cannot list a device's operations", "device", deviceName, "error", err)
-	}
-	return objects
 }
 
 func timeText(t time.Time) string { return t.UTC().Format(time.RFC3339) }

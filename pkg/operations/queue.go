@@ -3,6 +3,7 @@ package operations
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/fence"
 	"github.com/netkubelet/netkubelet/pkg/internal/freeze"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 )
 
 const reasonWaitingForFence = "WaitingForFence"
@@ -78,18 +80,22 @@ func (r *run) frozen(ctx context.Context) (outcome, error) {
 	return r.wait(policyv1alpha1.ReasonFrozen, "%s", lock).After(freeze.RecheckInterval), nil
 }
 
-// siblings lists the device's operations of the kinds that this worker runs.
+// siblings lists the device's other operations of the kinds that this worker runs. They are the cache's own: do not change them.
 func (r *run) siblings(ctx context.Context) (found []opsv1alpha1.Fenced) {
-	var objects []client.Object
+	var kinds []client.ObjectList
 	if r.options.EnableWriteClass {
-		objects = objectsOf(ctx, r.worker, &opsv1alpha1.IOSXEOperationalActionList{}, r.served.Name)
+		kinds = append(kinds, &opsv1alpha1.IOSXEOperationalActionList{})
 	}
 	if r.options.EnableSoftwareUpgrade {
-		objects = append(objects, objectsOf(ctx, r.worker, &opsv1alpha1.IOSXESoftwareUpgradeList{}, r.served.Name)...)
+		kinds = append(kinds, &opsv1alpha1.IOSXESoftwareUpgradeList{})
+	}
+	objects, err := kube.List(ctx, r.worker.Manager.GetClient(), kinds, client.UnsafeDisableDeepCopy)
+	if err != nil && ctx.Err() == nil {
+		slog.Error("Cannot list a device's operations", "device", r.served.Name, "error", err)
 	}
 	for _, object := range objects {
-		if object.GetUID() != r.holder.UID {
-			found = append(found, object.(opsv1alpha1.Fenced))
+		if other := object.(opsv1alpha1.Fenced); other.DeviceName() == r.served.Name && other.GetUID() != r.holder.UID {
+			found = append(found, other)
 		}
 	}
 	return found

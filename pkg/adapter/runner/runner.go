@@ -165,15 +165,8 @@ func (r *runner) addConfigs() error {
 		})
 }
 
-func (r *runner) requests(ctx context.Context, concerned func(*config) bool) (requests []reconcile.Request) {
-	var all configv1alpha1.NetworkControllerConfigList
-	_ = r.controllers.GetClient().List(ctx, &all, client.UnsafeDisableDeepCopy) // A started cache does not fail.
-	for i := range all.Items {
-		if c := &all.Items[i]; concerned(c) {
-			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(c)})
-		}
-	}
-	return requests
+func (r *runner) requests(ctx context.Context, concerned func(*config) bool) []reconcile.Request {
+	return kube.Requests(ctx, r.controllers.GetClient(), &configv1alpha1.NetworkControllerConfigList{}, func(c client.Object) bool { return concerned(c.(*config)) })
 }
 
 // rotations fires when a mounted volume changes.

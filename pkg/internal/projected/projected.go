@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// PollInterval is how often a Watcher looks at the links.
-	PollInterval = 5 * time.Second
+	// pollInterval is how often a Watcher looks at the links.
+	pollInterval = 5 * time.Second
 	// MaxSessionAge is how long a consumer may keep a session, even if no file changes.
 	MaxSessionAge = 15 * time.Minute
 
@@ -78,7 +78,7 @@ func (w *Watcher) Changed() <-chan struct{} { return w.changed }
 
 // Run polls until the context ends.
 func (w *Watcher) Run(ctx context.Context) {
-	ticker := time.NewTicker(PollInterval)
+	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	for {
 		select {

@@ -18,7 +18,7 @@ func TestWatcherCoalescesChanges(t *testing.T) {
 		watcher := NewWatcher(root)
 		go watcher.Run(t.Context())
 		signalsAfterPoll := func() int {
-			<-time.After(PollInterval)
+			<-time.After(pollInterval)
 			synctest.Wait()
 			return len(watcher.Changed())
 		}

@@ -31,6 +31,13 @@ type Object interface {
 	CommonStatus() *v1alpha1.Status
 }
 
+// OnDevice is a pointer to a kind that names one device.
+type OnDevice[T any] interface {
+	*T
+	Object
+	DeviceName() string
+}
+
 // Step is what a kind supplies. An error is shown as the reason Retrying and retried with back-off.
 type Step[T Object] func(ctx context.Context, pass *Pass[T]) (Outcome, error)
 

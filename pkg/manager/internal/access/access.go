@@ -3,7 +3,6 @@ package access
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -16,7 +15,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -27,6 +25,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/install"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/owned"
 )
@@ -62,7 +61,7 @@ func Add(controllers manager.Manager, settings *install.Settings) (*Controller, 
 		WithOptions(controller.Options{MaxConcurrentReconciles: 8}).
 		Watches(&v1alpha1.CiscoDevice{}, by(client.Object.GetNamespace), builder.WithPredicates(AssignmentChanged)).
 		Watches(&corev1.Node{}, by(func(node client.Object) string { return node.GetAnnotations()[v1alpha1.AnnotationDeviceNamespace] }),
-			builder.WithPredicates(predicate.Funcs{UpdateFunc: func(event.UpdateEvent) bool { return false }})).
+			builder.WithPredicates(kube.ComesOrGoes)).
 		Watches(&corev1.ServiceAccount{}, byAccount).
 		Watches(&rbacv1.Role{}, byAccount).
 		Watches(&rbacv1.RoleBinding{}, byAccount).
@@ -135,7 +134,7 @@ func (c *Controller) sync(ctx context.Context, g grants, devices []v1alpha1.Cisc
 }
 
 func (c *Controller) workersRemain(ctx context.Context, g grants) (bool, error) {
-	ofPlane := client.MatchingLabels(owned.Meta("", "", map[string]string{v1alpha1.LabelPlane: string(g.plane)}).Labels)
+	ofPlane := client.MatchingLabels(owned.Labels(map[string]string{v1alpha1.LabelPlane: string(g.plane)}))
 	for _, list := range []client.ObjectList{&appsv1.DeploymentList{}, &corev1.PodList{}} {
 		if err := c.api.List(ctx, list, client.InNamespace(g.namespace), ofPlane, client.UnsafeDisableDeepCopy); err != nil || meta.LenList(list) > 0 {
 			return true, err
@@ -205,14 +204,8 @@ func (c *Controller) ensureAssignments(ctx context.Context, g grants, devices []
 }
 
 // existing returns the plane's objects, with the account last because it is deleted last.
-func (c *Controller) existing(ctx context.Context, g grants) (found []client.Object, err error) {
-	for _, list := range []client.ObjectList{&rbacv1.ClusterRoleBindingList{}, &rbacv1.RoleBindingList{}, &rbacv1.RoleList{}, &corev1.ServiceAccountList{}} {
-		err = errors.Join(err, c.api.List(ctx, list, g.labels()), meta.EachListItem(list, func(item runtime.Object) error {
-			found = append(found, item.(client.Object))
-			return nil
-		}))
-	}
-	return found, err
+func (c *Controller) existing(ctx context.Context, g grants) ([]client.Object, error) {
+	return kube.List(ctx, c.api, []client.ObjectList{&rbacv1.ClusterRoleBindingList{}, &rbacv1.RoleBindingList{}, &rbacv1.RoleList{}, &corev1.ServiceAccountList{}}, g.labels())
 }
 
 func (c *Controller) prune(ctx context.Context, g grants, keep []client.Object) error {

@@ -1,8 +1,6 @@
 package access
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -49,22 +47,12 @@ func (g grants) account() *corev1.ServiceAccount {
 
 func (g grants) assignmentsName() string { return g.settings.Role(string(g.plane) + "-assignments") }
 
-// assignments grants no real verb. Admission asks the authorizer about its "worker:name" entries.
+// assignments takes entries of the form "worker:name".
 func (g grants) assignments(devices, nodes []string) *rbacv1.Role {
-	role := &rbacv1.Role{ObjectMeta: owned.Meta(g.namespace, g.assignmentsName(), g.labels())}
-	for _, rule := range []struct {
-		resource string
-		names    []string
-	}{{"serveddevices", devices}, {"servednodes", nodes}} {
-		// A rule without names would grant them all.
-		if len(rule.names) > 0 {
-			role.Rules = append(role.Rules, rbacv1.PolicyRule{
-				APIGroups: []string{v1alpha1.GroupVersion.Group}, Resources: []string{rule.resource},
-				Verbs: []string{"serve"}, ResourceNames: slices.Sorted(slices.Values(rule.names)),
-			})
-		}
+	return &rbacv1.Role{
+		ObjectMeta: owned.Meta(g.namespace, g.assignmentsName(), g.labels()),
+		Rules:      append(owned.Served("serveddevices", devices...), owned.Served("servednodes", nodes...)...),
 	}
-	return role
 }
 
 func (g grants) bindings(mode v1alpha1.AccessMode) []client.Object {

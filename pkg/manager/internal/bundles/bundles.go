@@ -21,6 +21,7 @@ import (
 
 	configv1alpha1 "github.com/netkubelet/netkubelet/api/config/v1alpha1"
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/internal/reconcile"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/delegation"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/install"
@@ -35,23 +36,11 @@ type pass = reconcile.Pass[*configv1alpha1.IOSXEConfigBundle]
 // Add starts the controller.
 func Add(controllers manager.Manager) error {
 	api := owned.From(controllers)
-	bundleOf := func(_ context.Context, config client.Object) []reconcile.Request {
-		markers := config.GetAnnotations()
-		key := client.ObjectKey{Namespace: markers[configv1alpha1.AnnotationBundleNamespace], Name: markers[configv1alpha1.AnnotationBundleName]}
-		if key.Name == "" {
-			return nil
-		}
-		return []reconcile.Request{{NamespacedName: key}}
-	}
-	bundlesOver := func(ctx context.Context, device client.Object) (requests []reconcile.Request) {
-		var list configv1alpha1.IOSXEConfigBundleList
-		_ = api.List(ctx, &list, client.UnsafeDisableDeepCopy) // The cache fails only when it stops.
-		for i := range list.Items {
-			if bundle := &list.Items[i]; deviceNamespace(bundle) == device.GetNamespace() {
-				requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(bundle)})
-			}
-		}
-		return requests
+	bundleOf := kube.NamedBy(configv1alpha1.AnnotationBundleNamespace, configv1alpha1.AnnotationBundleName)
+	bundlesOver := func(ctx context.Context, device client.Object) []reconcile.Request {
+		return kube.Requests(ctx, api, &configv1alpha1.IOSXEConfigBundleList{}, func(bundle client.Object) bool {
+			return deviceNamespace(bundle.(*configv1alpha1.IOSXEConfigBundle)) == device.GetNamespace()
+		})
 	}
 	step := func(ctx context.Context, p *pass) (reconcile.Outcome, error) {
 		return explain(newRollout(api, p).advance(ctx))

@@ -103,9 +103,7 @@ func (r *rollout) passOnResync(ctx context.Context) error {
 
 // isAbandoned reports whether a deleted bundle is to leave its devices as they are.
 func (r *rollout) isAbandoned(ctx context.Context) bool {
-	namespace := &corev1.Namespace{}
-	return r.bundle.Annotations[v1alpha1.AnnotationDeletionPolicy] == v1alpha1.DeletionPolicyOrphan ||
-		r.api.Get(ctx, client.ObjectKey{Name: r.bundle.Namespace}, namespace) == nil && namespace.DeletionTimestamp != nil
+	return r.bundle.Annotations[v1alpha1.AnnotationDeletionPolicy] == v1alpha1.DeletionPolicyOrphan || r.api.IsTerminating(ctx, r.bundle.Namespace)
 }
 
 // abandon deletes the configs without pruning. Those that the bundle may no longer touch stay, for their namespace's owner.

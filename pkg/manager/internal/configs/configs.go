@@ -6,10 +6,7 @@ import (
 	"context"
 	"errors"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,6 +15,7 @@ import (
 
 	configv1alpha1 "github.com/netkubelet/netkubelet/api/config/v1alpha1"
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/internal/reconcile"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/install"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/owned"
@@ -44,26 +42,13 @@ func newLoop[T reconcile.Object](c *controllers, empty T, sync reconcile.Step[T]
 
 // affected is a handler that asks for the objects of a kind that match a changed one, in its namespace or in none.
 func (c *controllers) affected(kind client.ObjectList, match func(object, changed client.Object) bool) handler.EventHandler {
-	return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, changed client.Object) (requests []reconcile.Request) {
-		list, options := kind.DeepCopyObject().(client.ObjectList), []client.ListOption{client.UnsafeDisableDeepCopy}
-		if _, clusterWide := kind.(*configv1alpha1.IOSXEConfigDefaultsList); !clusterWide {
-			options = append(options, client.InNamespace(changed.GetNamespace()))
+	return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, changed client.Object) []reconcile.Request {
+		namespace := changed.GetNamespace()
+		if _, clusterWide := kind.(*configv1alpha1.IOSXEConfigDefaultsList); clusterWide {
+			namespace = ""
 		}
-		_ = c.api.List(ctx, list, options...) // The cache fails only when it stops.
-		_ = meta.EachListItem(list, func(item runtime.Object) error {
-			if object := item.(client.Object); match == nil || match(object, changed) {
-				requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(object)})
-			}
-			return nil
-		})
-		return requests
+		return kube.Requests(ctx, c.api, kind, func(object client.Object) bool { return match == nil || match(object, changed) }, client.InNamespace(namespace))
 	})
-}
-
-// isTerminating reports whether a namespace is being deleted, which takes its workers before they can prune.
-func (c *controllers) isTerminating(ctx context.Context, name string) bool {
-	namespace := &corev1.Namespace{}
-	return c.api.Get(ctx, client.ObjectKey{Name: name}, namespace) == nil && namespace.DeletionTimestamp != nil
 }
 
 // addUnserved says why no worker looks at a config, and lets it be deleted without one.
@@ -76,11 +61,11 @@ func addUnserved[T configv1alpha1.DeviceConfig](c *controllers, empty T, list cl
 		ctx := context.Background()
 		why, _ := c.whyUnserved(ctx, config) // The cache fails only when it stops.
 		return !why.IsZero() ||
-			config.GetDeletionTimestamp() != nil && (configv1alpha1.LeavesDeviceAlone(config) || c.isTerminating(ctx, config.GetNamespace()))
+			config.GetDeletionTimestamp() != nil && (configv1alpha1.LeavesDeviceAlone(config) || c.api.IsTerminating(ctx, config.GetNamespace()))
 	}
 	loop.Finalize = func(ctx context.Context, p *reconcile.Pass[T]) (reconcile.Outcome, error) {
 		// A terminating namespace takes no events.
-		if !configv1alpha1.LeavesDeviceAlone(p.Object) && !c.isTerminating(ctx, p.Object.GetNamespace()) {
+		if !configv1alpha1.LeavesDeviceAlone(p.Object) && !c.api.IsTerminating(ctx, p.Object.GetNamespace()) {
 			p.Warning(v1alpha1.ReasonOrphaned, "no worker is left to prune %s, so its configuration stays", p.Object.DeviceName())
 		}
 		return reconcile.Outcome{}, nil

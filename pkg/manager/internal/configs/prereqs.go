@@ -108,7 +108,7 @@ func (c *controllers) finalizePrereqs(ctx context.Context, p *devicePass) (recon
 	device := p.Object
 	orphan := device.Annotations[v1alpha1.AnnotationDeletionPolicy] == v1alpha1.DeletionPolicyOrphan ||
 		device.Annotations[configv1alpha1.AnnotationForcePrereqsSkip] == "true" ||
-		device.Status.Workers.NetworkManagement == "" || c.isTerminating(ctx, device.Namespace)
+		device.Status.Workers.NetworkManagement == "" || c.api.IsTerminating(ctx, device.Namespace)
 	// The apps go first, since they use this configuration.
 	if ready := meta.FindStatusCondition(device.Status.Conditions, v1alpha1.ConditionReady); !orphan && (ready == nil || ready.Reason != v1alpha1.ReasonRemovingConfig) {
 		return reconcile.Outcome{}.After(prereqsPoll), nil

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/url"
 	"path"
-	"slices"
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -46,20 +45,10 @@ func (w worker) meta(name string) metav1.ObjectMeta {
 	return object
 }
 
-// assignment grants no real verb. Admission asks the authorizer about its entries.
 func (w worker) assignment() *rbacv1.Role {
-	rule := func(resource string, names ...string) rbacv1.PolicyRule {
-		return rbacv1.PolicyRule{
-			APIGroups: []string{v1alpha1.GroupVersion.Group}, Resources: []string{resource}, Verbs: []string{"serve"},
-			ResourceNames: slices.Compact(slices.Sorted(slices.Values(names))),
-		}
-	}
-	role := &rbacv1.Role{ObjectMeta: w.meta(w.name), Rules: []rbacv1.PolicyRule{rule("servedcontrollers", "name:"+w.controller.Name, string(w.controller.UID))}}
-	// A rule without names would grant them all.
-	if secrets := w.controller.Spec.DeviceSecrets(); len(secrets) > 0 {
-		role.Rules = append(role.Rules, rule("servedlogins", secrets...))
-	}
-	return role
+	return &rbacv1.Role{ObjectMeta: w.meta(w.name), Rules: append(
+		owned.Served("servedcontrollers", "name:"+w.controller.Name, string(w.controller.UID)),
+		owned.Served("servedlogins", w.controller.Spec.DeviceSecrets()...)...)}
 }
 
 func (w worker) bindings(role adapter.Role) []*rbacv1.RoleBinding {

@@ -8,11 +8,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/adapter"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/internal/reconcile"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/isolation"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/owned"
@@ -92,14 +92,9 @@ func (c *reconciler) ensureAccess(ctx context.Context, w worker, role adapter.Ro
 }
 
 // objectsOf lists what the manager has made for a controller of that name.
-func (c *reconciler) objectsOf(ctx context.Context, controller client.ObjectKey) (found []client.Object, err error) {
-	for _, list := range []client.ObjectList{&appsv1.DeploymentList{}, &rbacv1.RoleBindingList{}, &rbacv1.RoleList{}, &corev1.ServiceAccountList{}} {
-		if err := c.api.List(ctx, list, client.InNamespace(controller.Namespace), client.MatchingLabels{v1alpha1.LabelWorker: workerName(controller)}); err != nil {
-			return nil, err
-		}
-		_ = meta.EachListItem(list, func(item runtime.Object) error { found = append(found, item.(client.Object)); return nil })
-	}
-	return found, nil
+func (c *reconciler) objectsOf(ctx context.Context, controller client.ObjectKey) ([]client.Object, error) {
+	kinds := []client.ObjectList{&appsv1.DeploymentList{}, &rbacv1.RoleBindingList{}, &rbacv1.RoleList{}, &corev1.ServiceAccountList{}}
+	return kube.List(ctx, c.api, kinds, client.InNamespace(controller.Namespace), client.MatchingLabels{v1alpha1.LabelWorker: workerName(controller)})
 }
 
 // removeWorker revokes access last, so that the adapter can release its Leases as it stops.

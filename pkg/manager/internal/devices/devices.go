@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/internal/reconcile"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/access"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/enforcement"
@@ -54,6 +55,7 @@ func Add(controllers manager.Manager, settings *install.Settings, grants *access
 		indexer.IndexField(context.Background(), &v1alpha1.CiscoDevice{}, poolIndex, func(device client.Object) []string { return []string{poolOf(device.(*v1alpha1.CiscoDevice))} })); err != nil {
 		return err
 	}
+	markedDevice := kube.NamedBy(v1alpha1.AnnotationDeviceNamespace, v1alpha1.AnnotationDeviceName)
 	holderChanged := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 		return !ptr.Equal(e.ObjectOld.(*coordinationv1.Lease).Spec.HolderIdentity, e.ObjectNew.(*coordinationv1.Lease).Spec.HolderIdentity)
 	}}
@@ -74,15 +76,6 @@ func Add(controllers manager.Manager, settings *install.Settings, grants *access
 			Finalizer: v1alpha1.FinalizerDeviceCleanup,
 			Finalize:  c.finalize,
 		})
-}
-
-func markedDevice(_ context.Context, object client.Object) []reconcile.Request {
-	markers := object.GetAnnotations()
-	key := client.ObjectKey{Namespace: markers[v1alpha1.AnnotationDeviceNamespace], Name: markers[v1alpha1.AnnotationDeviceName]}
-	if key.Name == "" {
-		return nil
-	}
-	return []reconcile.Request{{NamespacedName: key}}
 }
 
 func (c *reconciler) devicesOfWorker(ctx context.Context, lease client.Object) (requests []reconcile.Request) {

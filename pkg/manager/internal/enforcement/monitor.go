@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -18,6 +16,7 @@ import (
 
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/internal/boundary"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/internal/metrics"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/install"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/owned"
@@ -81,12 +80,9 @@ func (m *Monitor) Changes(kind client.ObjectList) source.Source {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		m.listeners = append(m.listeners, func() {
-			list := kind.DeepCopyObject().(client.ObjectList)
-			_ = m.api.List(ctx, list, client.UnsafeDisableDeepCopy) // A started cache does not fail.
-			_ = meta.EachListItem(list, func(item runtime.Object) error {
-				queue.Add(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(item.(client.Object))})
-				return nil
-			})
+			for _, request := range kube.Requests(ctx, m.api, kind, nil) {
+				queue.Add(request)
+			}
 		})
 		return nil
 	})

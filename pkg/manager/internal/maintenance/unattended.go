@@ -6,20 +6,17 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
-	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	runtimereconcile "sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	configv1alpha1 "github.com/netkubelet/netkubelet/api/config/v1alpha1"
 	opsv1alpha1 "github.com/netkubelet/netkubelet/api/ops/v1alpha1"
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/internal/reconcile"
 )
 
@@ -33,14 +30,8 @@ var (
 	upgradeGate    = gate{"gnoi.enableSoftwareUpgrade", "--enable-software-upgrade"}
 )
 
-type onDevice[T any] interface {
-	*T
-	reconcile.Object
-	DeviceName() string
-}
-
 // addUnattended explains why no worker will run an operation, and lets it be deleted all the same.
-func addUnattended[T any, P onDevice[T]](controllers manager.Manager, k *keeper, list client.ObjectList, needs gate) error {
+func addUnattended[T any, P reconcile.OnDevice[T]](controllers manager.Manager, k *keeper, list client.ObjectList, needs gate) error {
 	explain := &reconcile.Loop[P]{
 		Client: k.api.Client, Recorder: k.recorder, New: func() P { return new(T) },
 		Handles: func(object P) bool {
@@ -57,21 +48,11 @@ func addUnattended[T any, P onDevice[T]](controllers manager.Manager, k *keeper,
 			return why, err
 		},
 	}
-	ofDevice := func(ctx context.Context, device client.Object) (requests []reconcile.Request) {
-		found := list.DeepCopyObject().(client.ObjectList)
-		// Neither fails on a cache that has started.
-		_ = k.api.List(ctx, found, client.InNamespace(device.GetNamespace()), client.UnsafeDisableDeepCopy)
-		_ = meta.EachListItem(found, func(item runtime.Object) error {
-			if object := item.(P); object.DeviceName() == device.GetName() {
-				requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(object)})
-			}
-			return nil
-		})
-		return requests
+	ofDevice := func(ctx context.Context, device client.Object) []reconcile.Request {
+		return kube.Requests(ctx, k.api, list, func(object client.Object) bool { return object.(P).DeviceName() == device.GetName() }, client.InNamespace(device.GetNamespace()))
 	}
-	comesOrGoes := builder.WithPredicates(predicate.Funcs{UpdateFunc: func(event.UpdateEvent) bool { return false }})
 	return builder.ControllerManagedBy(controllers).For(explain.New()).
-		Watches(&v1alpha1.CiscoDevice{}, handler.EnqueueRequestsFromMapFunc(ofDevice), comesOrGoes).
+		Watches(&v1alpha1.CiscoDevice{}, handler.EnqueueRequestsFromMapFunc(ofDevice), builder.WithPredicates(kube.ComesOrGoes)).
 		Complete(runtimereconcile.Func(func(ctx context.Context, request reconcile.Request) (runtimereconcile.Result, error) {
 			if operation, ok := any(explain.New()).(opsv1alpha1.Fenced); ok {
 				if err := k.letGo(ctx, request.NamespacedName, operation, needs); client.IgnoreNotFound(err) != nil {

@@ -3,18 +3,16 @@ package nodelist
 
 import (
 	"context"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/netkubelet/netkubelet/api/v1alpha1"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/install"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/owned"
 )
@@ -25,7 +23,7 @@ func Add(controllers manager.Manager, settings *install.Settings) error {
 	batches := &owned.Batches{}
 	theList := batches.Handler(func(client.Object) client.ObjectKey { return key })
 	return builder.ControllerManagedBy(controllers).Named("nodelist").
-		Watches(&corev1.Node{}, theList, builder.WithPredicates(predicate.Funcs{UpdateFunc: func(event.UpdateEvent) bool { return false }})).
+		Watches(&corev1.Node{}, theList, builder.WithPredicates(kube.ComesOrGoes)).
 		Watches(&rbacv1.Role{}, theList, builder.WithPredicates(predicate.NewPredicateFuncs(func(role client.Object) bool { return client.ObjectKeyFromObject(role) == key }))).
 		Complete(reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
 			return owned.Retry(owned.IgnoreTerminating(sync(ctx, api, key, batches)))
@@ -42,16 +40,14 @@ func sync(ctx context.Context, api owned.API, key client.ObjectKey, batches *own
 	for i := range nodes.Items {
 		names = append(names, nodes.Items[i].Name)
 	}
-	slices.Sort(names)
 	wanted := &rbacv1.Role{ObjectMeta: owned.Meta(key.Namespace, key.Name, nil)}
-	// A rule without names would list every Node.
 	if len(names) == 0 {
 		if err := api.Get(ctx, key, wanted); err != nil {
 			return client.IgnoreNotFound(err)
 		}
 		return owned.Delete(ctx, api, wanted)
 	}
-	wanted.Rules = []rbacv1.PolicyRule{{APIGroups: []string{v1alpha1.GroupVersion.Group}, Resources: []string{"servednodes"}, Verbs: []string{"serve"}, ResourceNames: names}}
+	wanted.Rules = owned.Served("servednodes", names...)
 	_, err := owned.Ensure(ctx, api, wanted, func(existing *rbacv1.Role) { existing.Rules = wanted.Rules })
 	return err
 }

@@ -34,6 +34,12 @@ func From(controllers manager.Manager) API {
 	return API{Client: controllers.GetClient(), Live: controllers.GetAPIReader()}
 }
 
+// IsTerminating reports whether a namespace is being deleted, which takes its workers before they can finish.
+func (a API) IsTerminating(ctx context.Context, name string) bool {
+	namespace := &corev1.Namespace{}
+	return a.Get(ctx, client.ObjectKey{Name: name}, namespace) == nil && namespace.DeletionTimestamp != nil
+}
+
 // Collision says that an object of the wanted name exists and is not ours.
 type Collision struct{ Kind, Name string }
 
@@ -47,11 +53,16 @@ func IsCollision(err error) bool {
 	return ok
 }
 
+// Labels returns the manager's marker and the further labels.
+func Labels(further map[string]string) map[string]string {
+	marked := map[string]string{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy}
+	maps.Copy(marked, further)
+	return marked
+}
+
 // Meta returns metadata with the manager's marker and the further labels.
 func Meta(namespace, name string, labels map[string]string) metav1.ObjectMeta {
-	marked := map[string]string{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy}
-	maps.Copy(marked, labels)
-	return metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: marked}
+	return metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: Labels(labels)}
 }
 
 // IsMarked reports whether the manager created the object.

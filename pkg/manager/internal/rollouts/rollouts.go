@@ -10,8 +10,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	ops "github.com/netkubelet/netkubelet/api/ops/v1alpha1"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/internal/reconcile"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/enforcement"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/install"
@@ -40,7 +42,8 @@ func Add(controllers manager.Manager, settings *install.Settings, monitor *enfor
 	loop.Recorder = controllers.GetEventRecorder(install.EventSource)
 	return builder.ControllerManagedBy(controllers).
 		For(&ops.IOSXESoftwareRollout{}).
-		Watches(&ops.IOSXESoftwareUpgrade{}, handler.EnqueueRequestsFromMapFunc(rolloutOf)).
+		Watches(&ops.IOSXESoftwareUpgrade{}, handler.EnqueueRequestsFromMapFunc(kube.NamedBy(annotationRolloutNamespace, annotationRolloutName)),
+			builder.WithPredicates(predicate.NewPredicateFuncs(func(upgrade client.Object) bool { return owned.IsMarked(upgrade) }))).
 		Complete(loop)
 }
 
@@ -50,14 +53,6 @@ func newLoop(api owned.API, settings *install.Settings, lapse func(string) *enfo
 		Client: api.Client, Sync: c.sync, Finalizer: finalizer, Finalize: c.finalize,
 		New: func() *ops.IOSXESoftwareRollout { return &ops.IOSXESoftwareRollout{} },
 	}
-}
-
-func rolloutOf(_ context.Context, upgrade client.Object) []reconcile.Request {
-	markers := upgrade.GetAnnotations()
-	if !owned.IsMarked(upgrade) {
-		return nil
-	}
-	return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: markers[annotationRolloutNamespace], Name: markers[annotationRolloutName]}}}
 }
 
 func (c *reconciler) sync(ctx context.Context, p *pass) (reconcile.Outcome, error) {

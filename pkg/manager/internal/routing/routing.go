@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/owned"
 )
 
@@ -48,13 +49,8 @@ func Add(controllers manager.Manager) error {
 		Complete(r)
 }
 
-func (r router) podsOn(ctx context.Context, node client.Object) (requests []reconcile.Request) {
-	var pods corev1.PodList
-	_ = r.api.List(ctx, &pods, client.MatchingFields{NodeIndex: node.GetName()}, client.UnsafeDisableDeepCopy) // A started cache does not fail.
-	for i := range pods.Items {
-		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&pods.Items[i])})
-	}
-	return requests
+func (r router) podsOn(ctx context.Context, node client.Object) []reconcile.Request {
+	return kube.Requests(ctx, r.api, &corev1.PodList{}, nil, client.MatchingFields{NodeIndex: node.GetName()})
 }
 
 func (r router) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {

@@ -42,7 +42,7 @@ func (c *Controller) WorkInFlight(ctx context.Context, key client.ObjectKey, dev
 // DrivenBy names a worker of the plane, other than the one excepted, that may still be driving the device.
 func (c *Controller) DrivenBy(ctx context.Context, device *v1alpha1.CiscoDevice, plane v1alpha1.Plane, except string) (string, error) {
 	var leases coordinationv1.LeaseList
-	selector := owned.Meta("", "", map[string]string{v1alpha1.LabelPlane: string(plane)}).Labels
+	selector := owned.Labels(map[string]string{v1alpha1.LabelPlane: string(plane)})
 	if err := c.api.Live.List(ctx, &leases, client.InNamespace(device.Namespace), client.MatchingLabels(selector)); err != nil {
 		return "", err
 	}

@@ -24,6 +24,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/access"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/enforcement"
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/install"
@@ -80,13 +81,13 @@ func Add(controllers manager.Manager, settings *install.Settings, grants *access
 		})
 	}
 	byLabel := by(workload.IndexPod)
-	notUpdates := builder.WithPredicates(predicate.Funcs{UpdateFunc: func(event.UpdateEvent) bool { return false }})
+	comesOrGoes := builder.WithPredicates(kube.ComesOrGoes)
 	return c, builder.ControllerManagedBy(controllers).Named("workers").
 		WithOptions(controller.Options{MaxConcurrentReconciles: 4}).
 		Watches(&v1alpha1.CiscoDevice{}, by(assignedWorkers), builder.WithPredicates(access.AssignmentChanged)).
 		Watches(&appsv1.Deployment{}, byLabel).
-		Watches(&coordinationv1.Lease{}, byLabel, notUpdates).
-		Watches(&corev1.Pod{}, byLabel, notUpdates).
+		Watches(&coordinationv1.Lease{}, byLabel, comesOrGoes).
+		Watches(&corev1.Pod{}, byLabel, comesOrGoes).
 		Watches(&networkingv1.NetworkPolicy{}, byLabel).
 		Watches(&corev1.Namespace{}, workload.InNamespace(c.api, func(worker *appsv1.Deployment) string {
 			if install.PlaneOf(worker.Name) == "" {

@@ -28,7 +28,7 @@ func offVirtualNodes() *corev1.Affinity {
 func overMachines(labels map[string]string) []corev1.TopologySpreadConstraint {
 	return []corev1.TopologySpreadConstraint{{
 		MaxSkew: 1, TopologyKey: corev1.LabelHostname, WhenUnsatisfiable: corev1.ScheduleAnyway,
-		LabelSelector: &metav1.LabelSelector{MatchLabels: owned.Meta("", "", labels).Labels},
+		LabelSelector: &metav1.LabelSelector{MatchLabels: owned.Labels(labels)},
 	}}
 }
 

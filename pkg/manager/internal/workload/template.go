@@ -53,7 +53,7 @@ func SecretMount(path, secret string) Mount {
 
 // Deployment returns the workload's Deployment.
 func (s Spec) Deployment() *appsv1.Deployment {
-	selector := owned.Meta("", "", map[string]string{v1alpha1.LabelWorker: s.Name}).Labels
+	selector := owned.Labels(map[string]string{v1alpha1.LabelWorker: s.Name})
 	meta := owned.Meta(s.Namespace, s.Name, s.Labels)
 	maps.Copy(meta.Labels, selector)
 	meta.Annotations = maps.Clone(s.Annotations)
