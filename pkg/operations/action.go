@@ -2,7 +2,6 @@ package operations
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	opsv1alpha1 "github.com/netkubelet/netkubelet/api/ops/v1alpha1"
@@ -95,19 +94,6 @@ func (a *actionRun) inspecting(ctx context.Context) (result outcome, err error) 
 		return a.goTo(stepQuiescing), nil
 	}
 	return a.goTo(stepSending), nil
-}
-
-// awaitInstall gives the zero outcome if the device is installing no software.
-func (a *actionRun) awaitInstall(ctx context.Context) (outcome, error) {
-	// A device in bundle mode, or without the model, installs nothing. A reply that cannot be read may hide an install.
-	software, err := read(ctx, a.run, device.Operator.Software)
-	if err != nil && device.ClassOf(err) != device.NotFound && !errors.Is(err, device.ErrNoSoftware) {
-		return outcome{}, err
-	}
-	if software.Busy {
-		return a.wait(reasonDeviceBusy, "waiting for the install that is under way on the device"), nil
-	}
-	return outcome{}, nil
 }
 
 // unlessHopeless turns an error that trying again cannot cure, from before anything was sent, into a rejection.

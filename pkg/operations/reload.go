@@ -2,12 +2,30 @@ package operations
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	opsv1alpha1 "github.com/netkubelet/netkubelet/api/ops/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/device"
 	"github.com/netkubelet/netkubelet/pkg/worker"
 )
+
+// awaitInstall gives the zero outcome if the device is installing no software.
+func (r *run) awaitInstall(ctx context.Context) (outcome, error) {
+	// A device in bundle mode, or without the model, installs nothing. A reply that cannot be read may hide an install.
+	software, err := read(ctx, r, device.Operator.Software)
+	if err != nil && device.ClassOf(err) != device.NotFound && !errors.Is(err, device.ErrNoSoftware) {
+		return outcome{}, err
+	}
+	if software.Busy {
+		return r.waitForInstall(), nil
+	}
+	return outcome{}, nil
+}
+
+func (r *run) waitForInstall() outcome {
+	return r.wait(reasonDeviceBusy, "waiting for the install that is under way on the device")
+}
 
 // settleConfig deals with a running configuration that a reload would lose. With save false it only looks.
 func (r *run) settleConfig(ctx context.Context, operator device.Operator, choice configChoice, save bool) (outcome, error) {

@@ -68,7 +68,7 @@ func (u *upgradeRun) refuse(reason, format string, args ...any) (outcome, error)
 	return u.fail(opsv1alpha1.UpgradePreflightFailed, reason, format, args...), nil
 }
 
-// preflight runs each time the fence is taken, since anything may have happened while it was not held.
+// preflight runs each time the fence is taken, and after somebody else's install, since anything may have happened meanwhile.
 func (u *upgradeRun) preflight(ctx context.Context) (outcome, error) {
 	software, err := read(ctx, u.run, device.Operator.Software)
 	switch class := device.ClassOf(err); {
@@ -82,7 +82,7 @@ func (u *upgradeRun) preflight(ctx context.Context) (outcome, error) {
 	case software.Busy && u.inStep() > units.Seconds(u.spec.InstallTimeoutSeconds):
 		return u.refuse(reasonDeviceBusy, "another install has been under way on the device for longer than installTimeoutSeconds")
 	case software.Busy:
-		return u.wait(reasonDeviceBusy, "waiting for the install that is under way on the device"), nil
+		return u.waitForInstall(), nil
 	}
 	u.state.Members = nil
 	u.note(software)

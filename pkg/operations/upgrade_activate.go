@@ -27,12 +27,7 @@ func (u *upgradeRun) activating(ctx context.Context) (outcome, error) {
 	if u.status.Call(opsv1alpha1.CallActivate) == nil && !u.windowIsOpen() {
 		return u.goTo(stepAwaitingWindow), nil
 	}
-	held, err := u.once(ctx, opsv1alpha1.CallActivate, u.planActivation, func(ctx context.Context) (outcome, error) {
-		if !u.windowIsOpen() {
-			return u.wait(stepAwaitingWindow, "the window no longer leaves time for the activation"), nil
-		}
-		return u.quiesce(ctx)
-	})
+	held, err := u.once(ctx, opsv1alpha1.CallActivate, u.planActivation, u.lastChecks)
 	switch class := device.ClassOf(err); {
 	case class == device.Rejected || class == device.Unsupported:
 		return u.fail(opsv1alpha1.PhaseFailed, reasonDeviceRefused, "the activation was not sent: %v", err), nil
@@ -46,6 +41,20 @@ func (u *upgradeRun) activating(ctx context.Context) (outcome, error) {
 		return u.quarantine(opsv1alpha1.PhaseFailed, reasonDeviceRefused, "%s", call.Message), nil
 	}
 	return u.goTo(stepAwaitingReturn), nil
+}
+
+func (u *upgradeRun) lastChecks(ctx context.Context) (outcome, error) {
+	// The upgrade's own install was seen to end, so one that runs now is a person's, and may change what preflight found.
+	switch held, err := u.awaitInstall(ctx); {
+	case err != nil:
+		return outcome{}, err
+	case !held.IsZero():
+		u.goTo(stepPreflight)
+		return u.waitForInstall(), nil
+	case !u.windowIsOpen():
+		return u.wait(stepAwaitingWindow, "the window no longer leaves time for the activation"), nil
+	}
+	return u.quiesce(ctx)
 }
 
 func (u *upgradeRun) planActivation(ctx context.Context, operator device.Operator) (device.Call, outcome, error) {

@@ -1,0 +1,70 @@
+package operations
+
+import (
+	"crypto/tls"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	opsv1alpha1 "github.com/netkubelet/netkubelet/api/ops/v1alpha1"
+	"github.com/netkubelet/netkubelet/api/v1alpha1"
+	"github.com/netkubelet/netkubelet/test/internal/labtest"
+	"github.com/netkubelet/netkubelet/test/sim"
+)
+
+func TestAnInstallThatBeginsAtTheLastMomentIsWaitedOut(t *testing.T) {
+	e := newEnv(t)
+	endless := sim.Options{Timings: sim.Timings{ImageActivate: time.Hour}}
+	rebooted, upgraded := e.add(endless), e.add(endless)
+	e.ends(e.upgrade("prepare", upgraded, putImage(upgraded), "strategy: PrepareOnly"), "Prepared Prepared Released")
+	e.AwaitReady(rebooted.Object)
+
+	// Without the app worker's acknowledgement both stop after their inspection.
+	thaw := e.Freeze(e.WorkerPod(upgraded, v1alpha1.PlaneAppHosting))
+	action, upgrade := e.act("reboot", rebooted, "kind: Reboot, reboot: {}"), e.upgrade("activate", upgraded, "imageSource: {preinstalled: {}}")
+	e.AwaitNotReady(action, "WaitingForApps")
+	e.AwaitNotReady(upgrade, "WaitingForApps")
+	e.activateByHand(rebooted)
+	e.activateByHand(upgraded)
+	thaw()
+
+	for _, operation := range []opsv1alpha1.Fenced{action, upgrade} {
+		e.Await(operation, "the wait, or a call", func() bool {
+			reason, _ := ready(operation)
+			return reason == "DeviceBusy" || len(operation.FencedStatus().Calls) > 0
+		})
+		if calls := operation.FencedStatus().Calls; len(calls) > 0 {
+			t.Errorf("%s went ahead during the install: %+v", operation.GetName(), calls)
+		}
+	}
+	e.received(rebooted, reloadRPC, 0)
+	e.received(upgraded, activateRPC, 0)
+	if upgrade.Status.Step != "Preflight" {
+		t.Fatalf("the upgrade is at the step %s, so it will not inspect what the install leaves", upgrade.Status.Step)
+	}
+
+	rebooted.PowerCycle()
+	upgraded.PowerCycle()
+	e.ends(action, "Succeeded Rebooted Released")
+	e.received(rebooted, reloadRPC, 1)
+	e.Eventually("the activation", func() bool { return len(upgraded.Requests(activateRPC)) == 1 })
+}
+
+// activateByHand begins an activation as a person would, past the fence.
+func (e env) activateByHand(d *labtest.Device) {
+	e.T.Helper()
+	input := fmt.Sprintf(`{"Cisco-IOS-XE-install-rpc:input": {"uuid": "by-hand", "version": %q}}`, sim.LongVersion(oldVersion))
+	request, err := http.NewRequestWithContext(e.Ctx, http.MethodPost, d.URL()+"/restconf/operations/Cisco-IOS-XE-install-rpc:activate", strings.NewReader(input))
+	e.Must(err)
+	request.SetBasicAuth(sim.DefaultUsername, sim.DefaultPassword)
+	request.Header.Set("Content-Type", "application/yang-data+json")
+	transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}
+	response, err := transport.RoundTrip(request)
+	e.Must(err)
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusNoContent {
+		e.T.Fatalf("%s answered the activation with %s", d.Name(), response.Status)
+	}
+}
