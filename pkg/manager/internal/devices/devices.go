@@ -52,7 +52,7 @@ func Add(controllers manager.Manager, settings *install.Settings, grants *access
 		recorder: controllers.GetEventRecorder(install.EventSource)}
 	indexer := controllers.GetFieldIndexer()
 	if err := errors.Join(indexer.IndexField(context.Background(), &v1alpha1.ChassisClaim{}, claimOwnerIndex, claimOwner),
-		indexer.IndexField(context.Background(), &v1alpha1.CiscoDevice{}, poolIndex, func(device client.Object) []string { return []string{poolOf(device.(*v1alpha1.CiscoDevice))} })); err != nil {
+		indexer.IndexField(context.Background(), &v1alpha1.CiscoDevice{}, seatIndex, indexSeats)); err != nil {
 		return err
 	}
 	markedDevice := kube.NamedBy(v1alpha1.AnnotationDeviceNamespace, v1alpha1.AnnotationDeviceName)
@@ -96,6 +96,10 @@ func (c *reconciler) sync(ctx context.Context, p *pass) (reconcile.Outcome, erro
 		return reconcile.Outcome{}, err
 	}
 	if outcome, err := c.takeSeat(ctx, device); err != nil || !outcome.IsZero() {
+		// Its old workers go on running its Pods, so its Node is kept up.
+		if err == nil && device.Status.NodeUID != "" {
+			_, err = c.syncNode(ctx, device)
+		}
 		return outcome, err
 	}
 	if outcome, err := c.syncNode(ctx, device); err != nil || !outcome.IsZero() {

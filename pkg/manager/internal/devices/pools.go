@@ -2,6 +2,7 @@ package devices
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -12,7 +13,13 @@ import (
 	"github.com/netkubelet/netkubelet/pkg/manager/internal/install"
 )
 
-const poolIndex = "pool"
+// seatIndex finds a device by each worker that has it, or that its spec asks for.
+const seatIndex = "seat"
+
+func indexSeats(object client.Object) []string {
+	device := object.(*v1alpha1.CiscoDevice)
+	return []string{device.Status.Workers.AppHosting, device.Status.Workers.NetworkManagement, install.WorkerName(device, v1alpha1.PlaneNetwork)}
+}
 
 func poolOf(device *v1alpha1.CiscoDevice) string {
 	if device.Spec.Worker == nil {
@@ -27,10 +34,15 @@ func (c *reconciler) takeSeat(ctx context.Context, device *v1alpha1.CiscoDevice)
 	if pool.Name == "" || c.settings.AppHosting.AccessMode == v1alpha1.AccessDisabled && c.settings.NetworkManagement.AccessMode == v1alpha1.AccessDisabled {
 		return reconcile.Outcome{}, nil
 	}
-	seated, err := c.seats.take(pool, device, func() ([]v1alpha1.CiscoDevice, error) {
-		var candidates v1alpha1.CiscoDeviceList
-		err := c.api.List(ctx, &candidates, client.InNamespace(pool.Namespace), client.MatchingFields{poolIndex: pool.Name}, client.UnsafeDisableDeepCopy)
-		return candidates.Items, err
+	seated, err := c.seats.take(pool, device, func() (candidates []v1alpha1.CiscoDevice, _ error) {
+		for _, worker := range workersOf(pool) {
+			var found v1alpha1.CiscoDeviceList
+			if err := c.api.List(ctx, &found, client.InNamespace(pool.Namespace), client.MatchingFields{seatIndex: worker}, client.UnsafeDisableDeepCopy); err != nil {
+				return nil, err
+			}
+			candidates = append(candidates, found.Items...)
+		}
+		return candidates, nil
 	})
 	if err != nil || seated {
 		return reconcile.Outcome{}, err
@@ -45,9 +57,10 @@ type seats struct {
 	taken map[client.ObjectKey]map[types.UID]bool
 }
 
-// take seats the device if there is room. candidates lists the devices whose spec names the pool.
+// take seats the device if there is room. candidates lists the devices that ask for the pool or that its workers still have.
 func (s *seats) take(pool client.ObjectKey, device *v1alpha1.CiscoDevice, candidates func() ([]v1alpha1.CiscoDevice, error)) (bool, error) {
-	if isInPool(device) {
+	workers := workersOf(pool)
+	if isServedBy(workers, device) {
 		return true, nil
 	}
 	s.mu.Lock()
@@ -58,7 +71,7 @@ func (s *seats) take(pool client.ObjectKey, device *v1alpha1.CiscoDevice, candid
 	}
 	taken := map[types.UID]bool{}
 	for i := range all {
-		if other := &all[i]; s.taken[pool][other.UID] || isInPool(other) {
+		if other := &all[i]; s.taken[pool][other.UID] || isServedBy(workers, other) {
 			taken[other.UID] = true
 		}
 	}
@@ -72,11 +85,13 @@ func (s *seats) take(pool client.ObjectKey, device *v1alpha1.CiscoDevice, candid
 	return taken[device.UID], nil
 }
 
-func isInPool(device *v1alpha1.CiscoDevice) bool {
+func workersOf(pool client.ObjectKey) (names []string) {
 	for _, plane := range install.Planes {
-		if assigned := *device.Status.Worker(plane); assigned != "" && assigned == install.WorkerName(device, plane) {
-			return true
-		}
+		names = append(names, install.PoolWorker(pool.Namespace, pool.Name, plane))
 	}
-	return false
+	return names
+}
+
+func isServedBy(workers []string, device *v1alpha1.CiscoDevice) bool {
+	return slices.Contains(workers, device.Status.Workers.AppHosting) || slices.Contains(workers, device.Status.Workers.NetworkManagement)
 }

@@ -39,17 +39,25 @@ func WorkloadName(prefix, name string, scope ...string) string {
 
 // WorkerName names the worker that the device's spec asks for. It is empty if the plane has nothing to do for the device.
 func WorkerName(device *v1alpha1.CiscoDevice, plane v1alpha1.Plane) string {
-	prefix := NetworkWorkerPrefix
+	switch settings := device.Spec.Worker; {
+	case plane == v1alpha1.PlaneAppHosting && !device.Spec.HostsApps():
+		return ""
+	case settings != nil && settings.Pool != "":
+		return PoolWorker(device.Namespace, settings.Pool, plane)
+	}
+	return WorkloadName(prefixOf(plane), device.Name, device.Namespace, "device")
+}
+
+// PoolWorker names a pool's worker.
+func PoolWorker(namespace, pool string, plane v1alpha1.Plane) string {
+	return WorkloadName(prefixOf(plane), pool, namespace, "pool")
+}
+
+func prefixOf(plane v1alpha1.Plane) string {
 	if plane == v1alpha1.PlaneAppHosting {
-		if !device.Spec.HostsApps() {
-			return ""
-		}
-		prefix = AppWorkerPrefix
+		return AppWorkerPrefix
 	}
-	if settings := device.Spec.Worker; settings != nil && settings.Pool != "" {
-		return WorkloadName(prefix, settings.Pool, device.Namespace, "pool")
-	}
-	return WorkloadName(prefix, device.Name, device.Namespace, "device")
+	return NetworkWorkerPrefix
 }
 
 // PlaneOf returns the plane of a worker's name, or nothing for any other name.
