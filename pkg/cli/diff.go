@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -73,24 +72,6 @@ The exit code is 0 if nothing would change, 1 if something would, and 2 on an er
 		return a.reportDiff(results)
 	})
 	return command
-}
-
-// readValid reads files for the cluster, and fails on any problem.
-func (a *app) readValid(ctx context.Context, c *cluster.Client, paths []string) (*manifests.Set, error) {
-	set, err := manifests.Load(ctx, paths, a.In, c.Namespace)
-	if err != nil {
-		return nil, err
-	}
-	var problems []error
-	for _, problem := range set.Problems {
-		problems = append(problems, problem)
-	}
-	for _, document := range set.Documents {
-		if given, own := a.connection.GivenNamespace(), document.Object.GetNamespace(); given != "" && own != "" && own != given {
-			problems = append(problems, fmt.Errorf("%s: its namespace is %s, and -n says %s; leave one of them out", document.Place, own, given))
-		}
-	}
-	return set, errors.Join(problems...)
 }
 
 func (d *difference) compare(ctx context.Context, c *cluster.Client, planned manifests.Overlay, target diffTarget, timeout time.Duration) error {

@@ -91,17 +91,6 @@ func bareTargets(ctx context.Context, c *cluster.Client, sources []manifests.Sou
 	return []diffTarget{target}, nil
 }
 
-// newConfig is an empty config of the kind that a device takes.
-func newConfig(device *v1alpha1.CiscoDevice) (config configv1alpha1.DeviceConfig) {
-	ref := v1alpha1.DeviceRef{Name: device.Name}
-	config = &configv1alpha1.IOSXEConfig{Spec: configv1alpha1.IOSXEConfigSpec{DeviceRef: ref}}
-	if device.Spec.Driver == v1alpha1.DriverNXOS {
-		config = &configv1alpha1.NXOSConfig{Spec: configv1alpha1.NXOSConfigSpec{DeviceRef: ref}}
-	}
-	config.SetNamespace(device.Namespace)
-	return config
-}
-
 // configsNear lists the cluster's configs in the namespaces that the files' layers and bundles reach.
 func configsNear(ctx context.Context, c *cluster.Client, files *manifests.Set) (configs []configv1alpha1.DeviceConfig, err error) {
 	var namespaces []string

@@ -35,12 +35,6 @@ type linter struct {
 	files manifests.Overlay
 }
 
-func filesFlag(command *cobra.Command) *[]string {
-	files := command.Flags().StringArrayP("filename", "f", nil, "a file, a folder with all below it, or - for standard input; repeat it for several")
-	_ = command.MarkFlagRequired("filename") // The flag exists.
-	return files
-}
-
 func (a *app) lint() *cobra.Command {
 	var device, driver string
 	command := &cobra.Command{
@@ -160,21 +154,6 @@ func (l *linter) check(ctx context.Context, document manifests.Document) error {
 func checkSelector(set *configv1alpha1.DeviceSet) error {
 	_, err := set.Contains(&v1alpha1.CiscoDevice{})
 	return err
-}
-
-// childOf is the config that a bundle keeps on a device, less its name.
-func childOf(bundle *configv1alpha1.IOSXEConfigBundle, device string) *configv1alpha1.IOSXEConfig {
-	return &configv1alpha1.IOSXEConfig{
-		ObjectMeta: metav1.ObjectMeta{Namespace: cmp.Or(bundle.Spec.DeviceNamespace, bundle.Namespace)},
-		Spec:       configv1alpha1.IOSXEConfigSpec{DeviceRef: v1alpha1.DeviceRef{Name: device}, IOSXEIntent: *bundle.Spec.Template.DeepCopy()},
-	}
-}
-
-func platformFor(config configv1alpha1.DeviceConfig) intent.Platform {
-	if _, nexus := config.(*configv1alpha1.NXOSConfig); nexus {
-		return intent.NXOS
-	}
-	return intent.IOSXE
 }
 
 // checkConfig asks for missing keys only if the files hold every layer that could supply them.

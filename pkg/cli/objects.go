@@ -3,6 +3,7 @@ package cli
 import (
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
@@ -53,4 +54,9 @@ func (a *app) printManifests(objects ...client.Object) error {
 		}
 	}
 	return nil
+}
+
+func kindOf(object runtime.Object) string {
+	kinds, _, _ := cluster.Scheme.ObjectKinds(object) // Only known kinds get here.
+	return kinds[0].Kind
 }

@@ -129,11 +129,6 @@ func (a *app) survey(ctx context.Context, c *cluster.Client, selection cluster.S
 	return found, nil
 }
 
-func kindOf(object runtime.Object) string {
-	kinds, _, _ := cluster.Scheme.ObjectKinds(object) // Only known kinds get here.
-	return kinds[0].Kind
-}
-
 func deviceOf(object client.Object) string {
 	switch object := object.(type) {
 	case *v1alpha1.CiscoDevice:
