@@ -13,7 +13,6 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 
-	"github.com/netkubelet/netkubelet/adapters/sdwan/internal/mapping"
 	"github.com/netkubelet/netkubelet/adapters/sdwan/internal/model"
 	"github.com/netkubelet/netkubelet/pkg/adapter"
 	"github.com/netkubelet/netkubelet/test/sim/yangtest"
@@ -142,7 +141,7 @@ configuration_groups:
 
 	w := &walk{client: c}
 	variables := must(w.profileVariables(t.Context(), &profileState{kind: "service", id: "any"}))
-	if mapping.Suggest("vpn1_gi3_lan_i", variables) != "did you mean vpn1_gi3_lan_ip?" {
+	if adapter.Suggest("vpn1_gi3_lan_i", variables) != "did you mean vpn1_gi3_lan_ip?" {
 		t.Errorf("the variables of a child parcel are missing from %v", variables)
 	}
 }

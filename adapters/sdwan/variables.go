@@ -8,6 +8,7 @@ import (
 
 	"github.com/netkubelet/netkubelet/adapters/sdwan/internal/mapping"
 	"github.com/netkubelet/netkubelet/adapters/sdwan/internal/model"
+	"github.com/netkubelet/netkubelet/pkg/adapter"
 )
 
 const (
@@ -97,7 +98,7 @@ func (types variableTypes) values(router model.Router, actual map[string]any) (v
 		kind, known := types[name]
 		if !known {
 			return nil, nil, invalid("%s.device_variables has %s, which configuration group %s does not use (%s)",
-				router.Path, name, router.Group, mapping.Suggest(name, slices.Sorted(maps.Keys(types))))
+				router.Path, name, router.Group, adapter.Suggest(name, slices.Sorted(maps.Keys(types))))
 		}
 		if values[name], known = kind.Convert(router.Variables[name]); !known {
 			return nil, nil, invalid("%s.device_variables.%s must be %s", router.Path, name, kind.Name)

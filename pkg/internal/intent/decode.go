@@ -10,6 +10,7 @@ import (
 	"github.com/netkubelet/netkubelet/pkg/internal/datatree"
 	"github.com/netkubelet/netkubelet/pkg/internal/intent/internal/input"
 	"github.com/netkubelet/netkubelet/pkg/internal/intent/internal/schema"
+	"github.com/netkubelet/netkubelet/pkg/internal/spelling"
 )
 
 // location is where in a document decoding has got to.
@@ -166,7 +167,7 @@ func (r *resolver) markBelow(f *schema.Field, v *input.Value) {
 }
 
 func (r *resolver) unknownKey(f *schema.Field, key string, v *input.Value, at location) error {
-	nearest := input.Nearest(key, f.Keys())
+	nearest := spelling.Nearest(key, f.Keys())
 	if v.Secret {
 		return at.errorf(v, "has an unknown key; the nearest known key is %q", nearest)
 	}

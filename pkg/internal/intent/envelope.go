@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/netkubelet/netkubelet/pkg/internal/intent/internal/input"
+	"github.com/netkubelet/netkubelet/pkg/internal/spelling"
 )
 
 // envelopeKeys are the keys of each part of a Network as Code envelope.
@@ -72,7 +73,7 @@ func checkEnvelopeKeys(path string, v *input.Value, known []string) error {
 	}
 	for i, key := range v.Keys {
 		if !slices.Contains(known, key) {
-			return v.Items[i].Errorf("%s.%.80s is not a known key; the nearest is %q", path, key, input.Nearest(key, known))
+			return v.Items[i].Errorf("%s.%.80s is not a known key; the nearest is %q", path, key, spelling.Nearest(key, known))
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/netkubelet/netkubelet/pkg/internal/intent/internal/input"
 	"github.com/netkubelet/netkubelet/pkg/internal/intent/internal/schema"
+	"github.com/netkubelet/netkubelet/pkg/internal/spelling"
 )
 
 // Resolve reads, checks and merges the layers. Its errors hold no value from a Secret.
@@ -72,7 +73,7 @@ func newResolver(request Request) (*resolver, error) {
 		if slices.Contains(r.platform.Families, family) {
 			continue
 		}
-		err := fmt.Errorf("managedFamilies: there is no family %q; the nearest is %q", family, input.Nearest(family, r.platform.Families))
+		err := fmt.Errorf("managedFamilies: there is no family %q; the nearest is %q", family, spelling.Nearest(family, r.platform.Families))
 		if r.platform.Root.Field(schema.Native) != nil {
 			err = fmt.Errorf("%w, and the family native reaches whatever has no family of its own", err)
 		}

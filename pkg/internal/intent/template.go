@@ -11,6 +11,7 @@ import (
 	"text/template/parse"
 
 	"github.com/netkubelet/netkubelet/pkg/internal/intent/internal/input"
+	"github.com/netkubelet/netkubelet/pkg/internal/spelling"
 )
 
 // Template declares the parameters of a layer, and gives their values.
@@ -97,7 +98,7 @@ func (t *Template) data() (map[string]any, error) {
 	}
 	for _, key := range given.Keys {
 		if !slices.Contains(names, key) {
-			return nil, fmt.Errorf("values.%s is not a parameter; the nearest is %q", key, input.Nearest(key, names))
+			return nil, fmt.Errorf("values.%s is not a parameter; the nearest is %q", key, spelling.Nearest(key, names))
 		}
 	}
 	for _, p := range t.Parameters {

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/netkubelet/netkubelet/pkg/adapter"
 )
 
 // Object is a JSON object.
@@ -105,40 +107,7 @@ func (n *Node) Close() {
 	for _, key := range n.Keys() {
 		if !slices.Contains(n.asked, key) {
 			// A misspelt key also shows as a missing one, and is the better thing to report first.
-			*n.problems = slices.Insert(*n.problems, 0, fmt.Sprintf("%s is unknown or not supported (%s)", n.at(key), Suggest(key, known)))
+			*n.problems = slices.Insert(*n.problems, 0, fmt.Sprintf("%s is unknown or not supported (%s)", n.at(key), adapter.Suggest(key, known)))
 		}
 	}
-}
-
-// Suggest names the known word that was probably meant, or else all of them.
-func Suggest(word string, known []string) string {
-	best, least := "", 3
-	for _, candidate := range known {
-		if d := distance(strings.ToLower(word), strings.ToLower(candidate)); d < least {
-			best, least = candidate, d
-		}
-	}
-	if best != "" {
-		return "did you mean " + best + "?"
-	}
-	return "known: " + strings.Join(known, ", ")
-}
-
-// distance is Levenshtein's.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -1,4 +1,5 @@
-package input
+// Package spelling finds the word that was probably meant.
+package spelling
 
 import "strings"
 
@@ -9,7 +10,7 @@ func Nearest(word string, known []string) string {
 	best, least := "", 0
 	for _, candidate := range known {
 		lower := strings.ToLower(candidate)
-		cost := 2 * distance(word, lower)
+		cost := 2 * Distance(word, lower)
 		// An abbreviation is nearer than its length suggests.
 		if len(word) > 1 && strings.Contains(lower, word) {
 			cost = min(cost, 3)
@@ -21,8 +22,8 @@ func Nearest(word string, known []string) string {
 	return best
 }
 
-// distance counts insertions, deletions, substitutions and swaps of neighbours.
-func distance(a, b string) int {
+// Distance counts insertions, deletions, substitutions and swaps of neighbours.
+func Distance(a, b string) int {
 	rows := make([][]int, len(a)+1)
 	for i := range rows {
 		rows[i] = make([]int, len(b)+1)
