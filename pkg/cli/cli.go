@@ -78,8 +78,10 @@ func Command(stdin io.Reader, stdout, stderr io.Writer) *cobra.Command {
 It speaks only to the Kubernetes API, with your own rights, and needs no device password.
 Data goes to standard output, and progress to standard error.`,
 		Annotations:  map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl nk"},
+		Version:      release.Version(),
 		SilenceUsage: true, SilenceErrors: true,
 	}
+	root.SetVersionTemplate(thisBuild().String() + "\n")
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -139,14 +141,22 @@ func group(name, summary string, members ...*cobra.Command) *cobra.Command {
 	return command
 }
 
+type build struct {
+	Version  string `json:"version"`
+	Platform string `json:"platform"`
+}
+
+func thisBuild() build { return build{release.Version(), runtime.GOOS + "/" + runtime.GOARCH} }
+
+func (b build) String() string { return "kubectl-nk " + b.Version + " " + b.Platform }
+
 func (a *app) version() *cobra.Command {
-	command := &cobra.Command{Use: "version", Short: "Print the plugin's version", Args: takes(0, 0), RunE: func(*cobra.Command, []string) error {
-		build := struct {
-			Version  string `json:"version"`
-			Platform string `json:"platform"`
-		}{release.Version(), runtime.GOOS + "/" + runtime.GOARCH}
-		return a.Print(build, func() { a.Printf("kubectl-nk %s %s\n", build.Version, build.Platform) })
-	}}
+	command := &cobra.Command{
+		Use: "version", Short: "Print the plugin's version", Long: "Print the plugin's version, as `kubectl nk --version` does.", Args: takes(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			return a.Print(thisBuild(), func() { a.Printf("%s\n", thisBuild()) })
+		},
+	}
 	a.outputFlag(command)
 	return command
 }

@@ -2,11 +2,13 @@ package cli_test
 
 import (
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 	"unicode/utf16"
 
 	"github.com/netkubelet/netkubelet/pkg/cli"
+	"github.com/netkubelet/netkubelet/pkg/release"
 )
 
 // run has no cluster to find.
@@ -20,12 +22,15 @@ func run(t *testing.T, stdin, line string) (code int, stdout, stderr string) {
 func TestOfflineCommands(t *testing.T) {
 	const config = "apiVersion: config.cisco.vk/v1alpha1\nkind: IOSXEConfig\nmetadata: {name: a}\nspec:\n  deviceRef: {name: sw1}\n  managedFamilies: [vlan, static_route]\n  source:\n    inline: "
 	const add = "add -f - --dry-run --username u"
+	version := "kubectl-nk " + release.Version() + " " + runtime.GOOS + "/" + runtime.GOARCH + "\n"
 	for _, test := range []struct {
 		line, stdin string
 		code        int
 		want        string
 	}{
-		{"version", "", 0, "kubectl-nk "},
+		{"version", "", 0, version},
+		{"--version", "", 0, version},
+		{"upgrade sw1 --version 17.18.3 --preinstalled", "", 1, "no cluster is configured"},
 		{"completion bash", "", 0, "__start_kubectl-nk"},
 		{"rollout aprove x", "", 1, "unknown command"},
 		{"lint -f ../../docs/examples", "", 0, "no problem"},
