@@ -28,10 +28,16 @@ type difference struct {
 	Device    string `json:"device"`
 	Config    string `json:"config"`
 	ops.Plan
-	// NotCompared names the secrets that the files spell out, which are not sent.
+	// NotCompared names the secrets that the layers spell out, which are not sent.
 	NotCompared []string `json:"notCompared,omitempty"`
 	Warnings    []string `json:"warnings,omitempty"`
 	Error       string   `json:"error,omitempty"`
+}
+
+type diffReport struct {
+	Diffs []difference `json:"diffs"`
+	// NotCompared is what else in the files could change a device.
+	NotCompared []manifests.Problem `json:"notCompared,omitempty"`
 }
 
 func (a *app) diff() *cobra.Command {
@@ -42,8 +48,9 @@ func (a *app) diff() *cobra.Command {
 		Long: `Compare devices with the configs and bundles in the files, and with those in the cluster that use a layer or ConfigMap of the files.
 Removals by pruning are included. Nothing is written to a device or claimed, and no config is touched.
 
-Secrets that secretRefs names are compared by the worker. A secret that a file spells out is not sent, and not compared.
-The exit code is 0 if nothing would change, 1 if something would, and 2 on an error.`,
+Secrets that secretRefs names are compared by the worker, as the cluster has them. A secret that the intent spells out, and a Secret
+in the files, are not sent. They are named as not compared, and so are a device's configPrereqs and a NetworkControllerConfig.
+The exit code is 0 if nothing that was compared would change, 1 if something would, and 2 on an error.`,
 		Example:     "  kubectl nk diff -f access.yaml\n  kubectl nk diff -f vlans.yaml --device sw1    # a bare source",
 		Annotations: givesVerdict,
 	}
@@ -69,7 +76,7 @@ The exit code is 0 if nothing would change, 1 if something would, and 2 on an er
 				results[i].Error = cluster.Explain(err).Error()
 			}
 		})
-		return a.reportDiff(results)
+		return a.reportDiff(diffReport{results, beyondDiff(set, device)})
 	})
 	return command
 }
@@ -142,39 +149,49 @@ func (w workersDefaults) List(ctx context.Context, into client.ObjectList, optio
 	return err
 }
 
-func (a *app) reportDiff(results []difference) error {
-	err := a.Print(map[string][]difference{"diffs": results}, func() {
-		for _, result := range results {
+func (a *app) reportDiff(report diffReport) error {
+	err := a.Print(report, func() {
+		for _, result := range report.Diffs {
 			a.printDifference(result)
 		}
 	})
-	changes, failed, summary := 0, 0, "no difference"
-	for _, result := range results {
+	changes, failed, blocked, partial := 0, 0, false, len(report.NotCompared) > 0
+	for _, result := range report.Diffs {
 		note := func(text string) { a.Warnf("%s on %s: %s", result.Config, result.Device, text) }
 		if changes += int(result.ChangeCount); result.Error != "" {
 			failed++
 			a.Notef("error: %s on %s: %s", result.Config, result.Device, result.Error)
 		}
 		for _, conflict := range result.Conflicts {
-			summary = "no difference, but see the conflicts"
+			blocked = true
 			note(conflict + ", so nothing would be written")
 		}
 		for _, warning := range result.Warnings {
 			note(warning)
 		}
 		if len(result.NotCompared) > 0 {
-			summary = "no difference in what was compared"
-			note("secrets that the files spell out are not compared: " + strings.Join(result.NotCompared, ", "))
+			partial = true
+			note("secrets that the intent spells out are not compared: " + strings.Join(result.NotCompared, ", "))
 		}
+	}
+	for _, gap := range report.NotCompared {
+		a.Warnf("%v", gap)
 	}
 	switch {
 	case err != nil:
 		return err
 	case failed > 0:
-		return fmt.Errorf("%d of %s could not be compared", failed, ui.Count(len(results), "config"))
+		return fmt.Errorf("%d of %s could not be compared", failed, ui.Count(len(report.Diffs), "config"))
 	case changes > 0:
 		a.Notef("%s", ui.Count(changes, "difference"))
 		return errFindings
+	}
+	summary := "no difference"
+	if partial {
+		summary += " in what was compared"
+	}
+	if blocked {
+		summary += ", but see the conflicts"
 	}
 	a.Notef("%s", summary)
 	return nil

@@ -62,6 +62,24 @@ func diffTargets(ctx context.Context, c *cluster.Client, planned manifests.Overl
 	return targets, nil
 }
 
+// beyondDiff names what the files hold that could change a device and is no target. An empty device stands for all.
+func beyondDiff(files *manifests.Set, device string) (gaps []manifests.Problem) {
+	for _, at := range files.Secrets {
+		gaps = append(gaps, manifests.Problem{Place: at, Message: "not compared; secretRefs gives the Secret that the cluster has now"})
+	}
+	for _, document := range files.Documents {
+		switch object := document.Object.(type) {
+		case *v1alpha1.CiscoDevice:
+			if object.Spec.ConfigPrereqs != nil && (device == "" || device == object.Name) {
+				gaps = append(gaps, manifests.Problem{Place: document.Place, Message: "spec.configPrereqs is not compared"})
+			}
+		case *configv1alpha1.NetworkControllerConfig:
+			gaps = append(gaps, manifests.Problem{Place: document.Place, Message: "not compared; in report mode its status lists what would change"})
+		}
+	}
+	return gaps
+}
+
 // bareTargets merges the files of bare intent in order, for the families that they hold.
 func bareTargets(ctx context.Context, c *cluster.Client, sources []manifests.Source, name string) ([]diffTarget, error) {
 	if len(sources) == 0 {

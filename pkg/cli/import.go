@@ -109,6 +109,8 @@ func (a *app) checkImport(ctx context.Context, c *cluster.Client, config configv
 	} else if found.ChangeCount > 0 {
 		err = fmt.Errorf("with the cluster's IOSXEConfigDefaults, and any config of this name, it differs from the device in %s, the first being %s",
 			ui.Count(int(found.ChangeCount), "place"), found.Changes[0].Path)
+	} else if len(found.NotCompared) > 0 {
+		err = fmt.Errorf("it is not certain that applying this changes nothing: the cluster's layers spell out secrets, which are not compared: %s", strings.Join(found.NotCompared, ", "))
 	}
 	if len(found.Conflicts) > 0 {
 		a.Warnf("it names what other configs own, and so could write nothing; leave that out, as with --families. The first: %s", found.Conflicts[0])

@@ -74,11 +74,24 @@ func (e env) diagnoses(good, bad *labtest.Device) {
 	e.nk(1, "doctor %s", bad.Name()).prints("iox Failed", "! iox iox", "ssh Passed")
 }
 
+// besideIntent could change a device, and diff cannot tell how.
+const besideIntent = `---
+{apiVersion: v1, kind: Secret, metadata: {name: snmp}, stringData: {fragment: "snmp_communities: [{name: hush}]"}}
+---
+apiVersion: cisco.vk/v1alpha1
+kind: CiscoDevice
+metadata: {name: new}
+spec: {driver: XE, address: 192.0.2.1, username: u, credentialSecretRef: {name: own}, configPrereqs: {configuration: {vlan: {vlans: [{id: 5}]}}}}
+`
+
 func (e env) reads(good, bad *labtest.Device) {
 	developer := e.as("developer")
 	e.nk(0, "topology").prints(`n2["dist1"]:::unmanaged`, `n1 ---|"GigabitEthernet1/0/2 – TenGigabitEthernet1/0/1"| n3`).lacks(`"Gi1/0/1`)
 	imported := e.nk(0, "import %s %s", good.Name(), developer).prints("name: GUESTS", "# - aaa.usernames[name=admin]").lacks(sim.DefaultPassword, "$9$").out
-	e.try(imported, "diff -f - "+developer).exits(0)
+	e.try(imported, "diff -f - "+developer).exits(0).says("no difference").lacks("compared")
+	e.try("system: {enable_secret: hush}", "diff -f - --device "+good.Name()).exits(0).says("not compared: system.enable_secret", "no difference in what was compared").lacks("hush")
+	e.try(imported+besideIntent, "diff -f - -o json").exits(0).prints(`"object": "Secret snmp"`).lacks("hush").
+		says("Secret snmp: not compared", "CiscoDevice new: spec.configPrereqs is not compared", "no difference in what was compared")
 	e.try(strings.Replace(imported, "GUESTS", "VISITORS", 1), "diff -f - "+developer).exits(1).prints("- vlan/vlan-list[id=30]/name: GUESTS + vlan/vlan-list[id=30]/name: VISITORS")
 	e.try(strings.Replace(imported, "id: 30", "id: 5000", 1), "diff -f -").exits(2).says("from 1 to 4094")
 	e.nk(1, "reboot %s --yes", good.Name()).says("gnoi.enableWriteClass")
@@ -89,6 +102,8 @@ func (e env) reads(good, bad *labtest.Device) {
 	if refused := e.nk(1, "import %s --families vlan --drift-policy revert", good.Name()).says("IOSXEConfigDefaults", "id=77"); refused.out != "" {
 		e.T.Errorf("it printed intent that would change the device: %s", refused.out)
 	}
+	e.Update(defaults, func() { defaults.Spec.Configuration.Raw = []byte(`{"system": {"enable_secret": "hush"}}`) })
+	e.nk(1, "import %s --families system --drift-policy revert", good.Name()).says("not certain", "system.enable_secret").lacks("hush")
 	e.Delete(defaults)
 
 	bad.Inject(sim.Fault{Kind: sim.Offline})

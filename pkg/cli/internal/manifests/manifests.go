@@ -72,6 +72,8 @@ type Set struct {
 	Problems  []Problem
 	// Foreign counts the objects of other kinds.
 	Foreign int
+	// Secrets says where Secrets stand among those. Their content is not kept.
+	Secrets []Place
 
 	namespace string
 }
@@ -226,7 +228,9 @@ func (s *Set) addObject(ctx context.Context, at Place, content any) {
 		}
 		typed, _ = cluster.Scheme.New(object.GroupVersionKind()) // It has a CRD, so it has a type.
 	case object.GetKind() != "ConfigMap" || object.GetAPIVersion() != "v1":
-		s.Foreign++
+		if s.Foreign++; object.GetKind() == "Secret" {
+			s.Secrets = append(s.Secrets, at)
+		}
 		return
 	}
 	if object.GetNamespace() == "" && object.GetKind() != "IOSXEConfigDefaults" {
