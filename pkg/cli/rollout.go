@@ -216,23 +216,29 @@ func (a *app) rolloutResume() *cobra.Command {
 	}
 	edit, yes, watch := control(command, false, false), yesFlag(command), watchFlag(command)
 	return a.onRollout(command, func(ctx context.Context, c *cluster.Client, r *rollout) error {
-		a.Notef("%s", rolloutView(r))
-		question := "Go on upgrading?"
-		if pastCanaries(r) {
-			question = "Go on upgrading the devices after the canaries?"
-		}
-		return a.steer(ctx, c, r, steering{question: question, yes: *yes, watch: *watch, edit: edit, check: func(current *rollout) error {
-			switch {
-			case current.Spec.Control.Revision != r.Spec.Control.Revision:
-				return errors.New("somebody has steered the rollout meanwhile; look at it again")
-			case pastCanaries(current) != pastCanaries(r):
-				return errors.New("the canaries have passed meanwhile, and resuming would now start the other devices; look at it again")
-			case !current.Spec.Control.Pause && current.Status.Phase != ops.RolloutPaused:
-				return fmt.Errorf("the rollout is not paused; it is %s", current.Status.Phase)
-			}
-			return notCancelled(current)
-		}})
+		return a.resume(ctx, c, r, steering{yes: *yes, watch: *watch, edit: edit})
 	})
+}
+
+// resume ends only the pause that the user was shown.
+func (a *app) resume(ctx context.Context, c *cluster.Client, shown *rollout, s steering) error {
+	a.Notef("%s", rolloutView(shown))
+	s.question = "Go on upgrading?"
+	if pastCanaries(shown) {
+		s.question = "Go on upgrading the devices after the canaries?"
+	}
+	s.check = func(current *rollout) error {
+		switch {
+		case current.Spec.Control.Revision != shown.Spec.Control.Revision:
+			return errors.New("somebody has steered the rollout meanwhile; look at it again")
+		case pastCanaries(current) != pastCanaries(shown):
+			return errors.New("the canaries have passed meanwhile, and resuming would now start the other devices; look at it again")
+		case !current.Spec.Control.Pause && current.Status.Phase != ops.RolloutPaused:
+			return fmt.Errorf("the rollout is not paused; it is %s", current.Status.Phase)
+		}
+		return notCancelled(current)
+	}
+	return a.steer(ctx, c, shown, s)
 }
 
 func (a *app) rolloutCancel() *cobra.Command {
