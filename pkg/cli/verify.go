@@ -35,7 +35,7 @@ func (a *app) verify() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "verify",
 		Short: "Check a live installation's RBAC and admission boundaries",
-		Long: `Check that the admission policies are in place and refuse what they should, that the manager and the workers lack
+		Long: `Check that the admission policies are in place, unedited, and refuse what they should, that the manager and the workers lack
 the rights that they must lack, and that no binding gives a way around them. It only reads, and makes dry runs.
 
 It needs a cluster administrator's rights. The exit code is 0 if every check passed or warned, 1 if one failed,
@@ -94,11 +94,24 @@ func (v *verifier) judge(name, passed string, problems ...error) {
 
 func (v *verifier) policies(ctx context.Context) {
 	problems := make([]error, len(v.Policies))
-	cluster.Each(len(v.Policies), func(i int) { problems[i] = boundary.CheckPolicy(ctx, v.Client, v.Policies[i]) })
+	cluster.Each(len(v.Policies), func(i int) {
+		if problems[i] = boundary.CheckPolicy(ctx, v.Client, v.Policies[i]); problems[i] == nil {
+			problems[i] = boundary.CheckUnedited(ctx, v.Client, v.Policies[i])
+		}
+	})
+	var unstamped boundary.Tally
+	for i, problem := range problems {
+		if errors.Is(problem, boundary.ErrNoDigest) {
+			unstamped, problems[i] = append(unstamped, v.Policies[i]), nil
+		}
+	}
 	if len(v.Policies) == 0 {
 		problems = append(problems, errors.New("the manager's settings name no admission policy"))
 	}
-	v.judge("policies", fmt.Sprintf("all %d are in place, fail closed and deny", len(v.Policies)), problems...)
+	v.judge("policies", fmt.Sprintf("all %d are in place, fail closed and deny, and %d match the chart's digest", len(v.Policies), len(v.Policies)-len(unstamped)), problems...)
+	if len(unstamped) > 0 {
+		v.add("policies", ops.CheckWarning, fmt.Sprintf("an edit to %s would go unnoticed, since %v; `helm upgrade` adds it", unstamped, boundary.ErrNoDigest))
+	}
 }
 
 // refusals tries what is refused even to administrators.

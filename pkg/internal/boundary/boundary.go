@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -47,10 +48,16 @@ func CheckPolicy(ctx context.Context, reader client.Reader, name string) error {
 	if ptr.Deref(policy.Spec.FailurePolicy, "") != admissionv1.Fail || len(policy.Spec.Validations) == 0 {
 		return fmt.Errorf("admission policy %s no longer fails closed", name)
 	}
-	if binding.Spec.PolicyName != name || binding.Spec.MatchResources != nil || !slices.Contains(binding.Spec.ValidationActions, admissionv1.Deny) {
+	params := ptr.Deref(binding.Spec.ParamRef, admissionv1.ParamRef{})
+	narrowed := binding.Spec.MatchResources != nil || params.Name != "" || params.Namespace != "" || !selectsAll(params.Selector)
+	if binding.Spec.PolicyName != name || narrowed || !slices.Contains(binding.Spec.ValidationActions, admissionv1.Deny) {
 		return fmt.Errorf("the binding of admission policy %s no longer denies everywhere", name)
 	}
 	return nil
+}
+
+func selectsAll(selector *metav1.LabelSelector) bool {
+	return selector == nil || len(selector.MatchLabels)+len(selector.MatchExpressions) == 0
 }
 
 // CheckRefused shows by a dry run that one of the policies refuses to let the writer, who, create the object.
