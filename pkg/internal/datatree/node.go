@@ -2,6 +2,7 @@ package datatree
 
 import (
 	"net/netip"
+	"slices"
 	"strings"
 )
 
@@ -30,9 +31,14 @@ type Node struct {
 	Keys     int
 	Children []*Node
 
-	// index finds a child by name and keys. It keeps lookups in long lists constant in time.
-	index   map[string]*Node
-	indexed map[string]bool
+	// index is by the children's name. It keeps lookups in long lists constant in time.
+	index map[string]listIndex
+}
+
+// listIndex finds the children of one name by the values of some keys.
+type listIndex struct {
+	keys    []Key
+	entries map[string]*Node
 }
 
 const indexFrom = 12
@@ -43,7 +49,7 @@ func NewRoot() *Node { return &Node{Type: Container} }
 // Add appends a child and returns it.
 func (n *Node) Add(child *Node) *Node {
 	n.Children = append(n.Children, child)
-	n.index, n.indexed = nil, nil
+	n.index = nil
 	return child
 }
 
@@ -95,8 +101,8 @@ func (n *Node) Ensure(path Path) *Node {
 		if child == nil {
 			child = step.Node()
 			n.Children = append(n.Children, child)
-			if n.index != nil {
-				n.index[step.identity()] = child
+			if list, indexed := n.index[step.Name]; indexed {
+				list.entries[step.identity()] = child
 			}
 		}
 		n = child
@@ -137,10 +143,11 @@ func (n *Node) step(step Step) *Node {
 		}
 		return nil
 	}
-	if !n.indexed[step.Name] {
-		n.buildIndex(step)
+	list, indexed := n.index[step.Name]
+	if !indexed || !slices.EqualFunc(list.keys, step.Keys, func(a, b Key) bool { return a.Name == b.Name }) {
+		list = n.buildIndex(step)
 	}
-	return n.index[step.identity()]
+	return list.entries[step.identity()]
 }
 
 func (n *Node) hasKeys(keys []Key) bool {
@@ -152,24 +159,24 @@ func (n *Node) hasKeys(keys []Key) bool {
 	return true
 }
 
-func (n *Node) buildIndex(like Step) {
-	if n.index == nil {
-		n.index, n.indexed = map[string]*Node{}, map[string]bool{}
-	}
-	n.indexed[like.Name] = true
-	entry := Step{Name: like.Name, Keys: make([]Key, len(like.Keys))}
+func (n *Node) buildIndex(like Step) listIndex {
+	list := listIndex{slices.Clone(like.Keys), map[string]*Node{}}
 	for _, child := range n.All(like.Name) {
-		for i, key := range like.Keys {
-			entry.Keys[i].Value = child.Text(key.Name)
+		for i, key := range list.keys {
+			list.keys[i].Value = child.Text(key.Name)
 		}
-		if id := entry.identity(); n.index[id] == nil {
-			n.index[id] = child
+		if id := (Step{Keys: list.keys}).identity(); list.entries[id] == nil {
+			list.entries[id] = child
 		}
 	}
+	if n.index == nil {
+		n.index = map[string]listIndex{}
+	}
+	n.index[like.Name] = list
+	return list
 }
 
-func (s Step) identity() string {
-	id := s.Name
+func (s Step) identity() (id string) {
 	for _, key := range s.Keys {
 		id += "\x00" + CanonicalAddress(key.Value)
 	}
