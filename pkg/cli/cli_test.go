@@ -38,6 +38,8 @@ func TestOfflineCommands(t *testing.T) {
 		{"lint -f -", config + "{vlan: {vlans: [{id: 10}]}}", 0, "no problem"},
 		{"lint -f -", config + "{vlan: {vlans: [{id: 10, nmae: x}]}}", 1, `the nearest is "name"`}, //nolint:misspell // The slip is the input.
 		{"lint -f -", config + "{routing: {static_routes: [{prefix: 10.0.0.0, mask: 255.0.0.0}]}}", 1, "needs the key next_hops"},
+		{"lint -f -", config + "{}\n  deviceGroups: [access]", 0, `IOSXEDeviceGroupConfig "access" is not in the files`},
+		{"lint -f -", config + "{vlan: {vlans: [{id: 5000}]}}\n  deviceGroups: [access]", 1, "from 1 to 4094"},
 		{"lint -f -", config + "{}\n  driftPolicey: report", 1, "spec.driftPolicey is not a known field"},
 		{"lint -f -", config + "{}\n  managedFamilies: [ntp]", 1, "line 9"},
 		{"lint -f -", "apiVersion: cisco.vk/v1alpha1\nkind: CiscoDevice\nmetadata: {name: a}\nspec: {driver: XE, address: a, username: u, password: hush}", 1, "inline password is refused"},

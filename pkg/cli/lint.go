@@ -167,9 +167,9 @@ func (l *linter) checkConfig(ctx context.Context, at manifests.Place, config con
 	finder := layers.Finder{Shared: l.files, Live: l.files, Device: device}
 	found, err := finder.Find(ctx, config)
 	gap := ""
-	if problem, _ := errors.AsType[layers.Error](err); problem.Reason == configv1alpha1.IntentReasonInputMissing && strings.Contains(err.Error(), "does not exist") {
-		missing, _, _ := strings.Cut(err.Error(), " does not exist")
-		gap = missing + " is not in the files"
+	if problem, _ := errors.AsType[layers.Error](err); problem.Absent != "" {
+		gap = problem.Absent + " is not in the files"
+		// An NXOSConfig has no layer but its source, which can still be checked.
 		if found, err = finder.Find(ctx, &configv1alpha1.NXOSConfig{Spec: configv1alpha1.NXOSConfigSpec{Intent: *spec}}); err != nil {
 			found, err = &layers.Found{Layers: []intent.Layer{intent.InlineLayer("", runtime.RawExtension{Raw: []byte("{}")})}}, nil
 		}

@@ -18,8 +18,6 @@ const (
 // Change is one difference between the intent and the device. It holds no secret.
 type Change struct {
 	Family, Path, Desired, Observed string
-	// Stuck says that the value was written and did not stay, so it is not written again.
-	Stuck bool
 }
 
 // comparison sets settings against what was read from a device.

@@ -95,12 +95,8 @@ func (d *Desired) Plan(observed *datatree.Node, options Options) *Plan {
 func (p *Plan) report(id, state string, changes []Change) (stuck bool) {
 	p.differing[id] = Digest(state)
 	last := p.options.Inventory.Attempts[id]
-	stuck = last.State == p.differing[id] && last.Count >= maxAttempts
-	for _, change := range changes {
-		change.Stuck = stuck
-		p.Changes = append(p.Changes, change)
-	}
-	return stuck
+	p.Changes = append(p.Changes, changes...)
+	return last.State == p.differing[id] && last.Count >= maxAttempts
 }
 
 // findConflicts returns every node that other objects own or put things in.
@@ -203,7 +199,7 @@ func (p *Plan) claimedLess(unmet map[string]bool) Inventory {
 }
 
 // Verify takes what was read after the device accepted the edits. The plan that it returns has no
-// edits: what still differs is marked as stuck. Pass reverted if the intent was applied before.
+// edits: what still differs is given up on. Pass reverted if the intent was applied before.
 func (p *Plan) Verify(observed *datatree.Node, reverted bool) (*Plan, Inventory) {
 	d, options := p.desired, p.options
 	options.Inventory = p.Claimed()

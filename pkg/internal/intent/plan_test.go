@@ -217,8 +217,8 @@ func TestAValueThatKeepsChangingBackIsLeftAlone(t *testing.T) {
 		r.configure("no cdp timer")
 		r.apply(desired)
 	}
-	if changes := r.plan(desired).Changes; len(changes) != 1 || !changes[0].Stuck || len(r.Writes()) != 3 {
-		t.Fatalf("after %d writes the changes are %+v", len(r.Writes()), changes)
+	if plan := r.plan(desired); len(plan.Changes) != 1 || len(plan.Edits) > 0 || len(r.Writes()) != 3 {
+		t.Fatalf("after %d writes the changes are %+v, with %d edits", len(r.Writes()), plan.Changes, len(plan.Edits))
 	}
 	r.configure("cdp timer 31")
 	r.converge(desired)

@@ -22,15 +22,19 @@ import (
 type Error struct {
 	// Reason is the config's.
 	Reason string
+	// Absent names the object that does not exist, if that is the fault.
+	Absent string
 	error
 }
 
-func missing(format string, args ...any) error {
-	return Error{configv1alpha1.IntentReasonInputMissing, fmt.Errorf(format, args...)}
+func missing(format string, args ...any) Error {
+	return Error{Reason: configv1alpha1.IntentReasonInputMissing, error: fmt.Errorf(format, args...)}
 }
 
 // Invalid marks an error as one of the intent.
-func Invalid(err error) error { return Error{configv1alpha1.IntentReasonInvalidIntent, err} }
+func Invalid(err error) error {
+	return Error{Reason: configv1alpha1.IntentReasonInvalidIntent, error: err}
+}
 
 // Found are the layers of one config, weakest first, without those from Secrets.
 type Found struct {
@@ -120,7 +124,10 @@ func Secrets(refs []configv1alpha1.FamilySecretRef, read func(name string) (map[
 func (f Finder) get(ctx context.Context, reader client.Reader, kind, name string, into client.Object) error {
 	err := reader.Get(ctx, client.ObjectKey{Namespace: f.Device.Namespace, Name: name}, into)
 	if apierrors.IsNotFound(err) || strings.ContainsAny(name, "/%") || name == "" {
-		return missing("%s %q does not exist in namespace %s; create it, or correct the name", kind, name, f.Device.Namespace)
+		absent := fmt.Sprintf("%s %q", kind, name)
+		problem := missing("%s does not exist in namespace %s; create it, or correct the name", absent, f.Device.Namespace)
+		problem.Absent = absent
+		return problem
 	}
 	return err
 }

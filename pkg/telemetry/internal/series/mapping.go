@@ -12,8 +12,8 @@ import (
 	"github.com/netkubelet/netkubelet/pkg/internal/datatree"
 )
 
-// Prefix begins every name, so that no alias can pose as a metric of netkubelet's own.
-const Prefix = "iosxe_"
+// namePrefix begins every name, so that no alias can pose as a metric of netkubelet's own.
+const namePrefix = "iosxe_"
 
 const (
 	maxLabelValue = 256
@@ -67,7 +67,7 @@ func NewMapping(spec configv1alpha1.TelemetryMapping) (*Mapping, error) {
 	// Only a colon before any key ends a module's name.
 	module := regexp.MustCompile(`(^|/)[A-Za-z*][-A-Za-z0-9_.*]*:`)
 	m.paths = newFilter(spec.Filter.WirePath, "/?", func(glob string) string { return strings.TrimPrefix(module.ReplaceAllString(glob, "$1"), "/") })
-	m.names = newFilter(spec.Filter.MetricName, "(?:"+Prefix+")?", strings.NewReplacer("-", "_", ".", "_", "/", "_").Replace)
+	m.names = newFilter(spec.Filter.MetricName, "(?:"+namePrefix+")?", strings.NewReplacer("-", "_", ".", "_", "/", "_").Replace)
 	return m, failure
 }
 
@@ -78,7 +78,7 @@ func (m *Mapping) describe(path datatree.Path, id string, numeric bool) (s Serie
 		return s, false
 	}
 	prefix, alias := m.aliases.longest(plain)
-	s.Name = Prefix + strings.TrimPrefix(identifier(alias+plain[len(prefix):]), Prefix)
+	s.Name = namePrefix + strings.TrimPrefix(identifier(alias+plain[len(prefix):]), namePrefix)
 	if _, kind := m.types.longest(plain); kind != "" {
 		s.Counter = numeric && kind == configv1alpha1.MetricTypeSum
 	} else {

@@ -56,7 +56,7 @@ func expect(t *testing.T, s *Store, at time.Time, want string) {
 	t.Helper()
 	var lines []string
 	for _, one := range s.Snapshot(at) {
-		lines = append(lines, fmt.Sprintf("%s%v %v", strings.TrimPrefix(one.Name, Prefix), one.Labels, one.Value))
+		lines = append(lines, fmt.Sprintf("%s%v %v", strings.TrimPrefix(one.Name, namePrefix), one.Labels, one.Value))
 	}
 	if got := strings.Join(lines, ", "); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
