@@ -51,6 +51,10 @@ func ParsePath(text, origin string) (datatree.Path, error) {
 		if step.Name != "*" && !datatree.ValidName(path.Qualified(i)) {
 			return nil, fmt.Errorf("%q is not a YANG name", path.Qualified(i))
 		}
+		// Under the origin openconfig the device takes no module's name, not even that of an augmenting one.
+		if path[0].Module == "" {
+			path[i].Module = ""
+		}
 	}
 	if name := withheld(path); name != "" {
 		return nil, fmt.Errorf("%s may hold configuration or a secret, so it is never exported", name)
