@@ -26,9 +26,12 @@ import (
 // still hold the older releases' paths as deprecated nodes.
 func checkPayloads(t *testing.T, writes []sim.Entry) {
 	models, dir := yangtest.Models(t), t.TempDir()
-	bgp, err := os.ReadFile(filepath.Join(models, "Cisco-IOS-XE-bgp.yang"))
-	if err != nil {
-		t.Fatal(err)
+	read := func(module string) []byte {
+		text, err := os.ReadFile(filepath.Join(models, "Cisco-IOS-XE-"+module+".yang"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return text
 	}
 	save := func(name string, content []byte) string {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
@@ -36,12 +39,9 @@ func checkPayloads(t *testing.T, writes []sim.Entry) {
 		}
 		return filepath.Join(dir, name)
 	}
-	args := []string{"-p", dir, "-p", models, "-t", "getconfig", "-F", "Cisco-IOS-XE-features:*"}
-	for module := range strings.FieldsSeq("features native vlan switch ethernet spanning-tree acl ospf route-map ntp snmp aaa dhcp cdp lldp nat") {
-		args = append(args, filepath.Join(models, "Cisco-IOS-XE-"+module+".yang"))
-	}
-	// yanglint refuses this module for a deprecated node under an obsolete one.
-	args = append(args, save("Cisco-IOS-XE-bgp.yang", bytes.ReplaceAll(bgp, []byte("status deprecated"), []byte("status obsolete"))))
+	// yanglint refuses this module for a deprecated node under an obsolete one. It looks in the last folder first.
+	save("Cisco-IOS-XE-bgp.yang", bytes.ReplaceAll(read("bgp"), []byte("status deprecated"), []byte("status obsolete")))
+	args := []string{"-Q", "-p", models, "-p", dir, "-t", "getconfig", "-Y", save("library.json", libraryOf(read("features")))}
 
 	seen, protocols := map[string]bool{}, map[string]bool{}
 	for _, e := range writes {
@@ -54,12 +54,27 @@ func checkPayloads(t *testing.T, writes []sim.Entry) {
 	}
 	// The last document is wrong on purpose. yanglint stops at the first error, which must be this one.
 	args = append(args, save("control.json", []byte(`{"Cisco-IOS-XE-native:native": {"no-such-leaf": 1}}`)))
-	output, _ := exec.Command("yanglint", args...).CombinedOutput()
-	complaint := regexp.MustCompile(`(?m)^.*warn.*\n`).ReplaceAllString(string(output), "")
-	if first, _, _ := strings.Cut(complaint, "\n"); !strings.Contains(first, "no-such-leaf") || len(protocols) != len(transports) {
+	complaint, _ := exec.Command("yanglint", args...).CombinedOutput()
+	if first, _, _ := strings.Cut(string(complaint), "\n"); !strings.Contains(first, "no-such-leaf") || len(protocols) != len(transports) {
 		t.Fatalf("yanglint, on the payloads of %v:\n%s", protocols, complaint)
 	}
 	t.Logf("%d distinct payloads are valid", len(seen))
+}
+
+// libraryOf lists the models, with every feature on. yanglint compiles a library once, but modules that are
+// named as arguments anew after each, which takes three times as long.
+func libraryOf(features []byte) []byte {
+	var names []string
+	for _, match := range regexp.MustCompile(`(?m)^\s*feature\s+"?([\w.-]+)"?\s*[{;]`).FindAllSubmatch(features, -1) {
+		names = append(names, fmt.Sprintf("%q", match[1]))
+	}
+	const entry = `{"name": "Cisco-IOS-XE-%s", "namespace": "http://cisco.com/ns/yang/Cisco-IOS-XE-%[1]s", "feature": [%s]}`
+	modules := []string{fmt.Sprintf(entry, "features", strings.Join(names, ","))}
+	for module := range strings.FieldsSeq("native vlan switch ethernet spanning-tree acl ospf route-map ntp snmp aaa dhcp cdp lldp nat bgp") {
+		modules = append(modules, fmt.Sprintf(entry, module, ""))
+	}
+	return fmt.Appendf(nil, `{"ietf-yang-library:modules-state": {"module-set-id": "1"},
+		"ietf-yang-library:yang-library": {"content-id": "1", "module-set": [{"name": "all", "module": [%s]}]}}`, strings.Join(modules, ","))
 }
 
 var (
