@@ -64,7 +64,7 @@ and 2 if one could not be made.`,
 		case err != nil:
 			return err
 		case v.has(ops.CheckFailed):
-			a.Notef("A boundary does not hold. Remove the grants that are named; `helm upgrade` restores the chart's objects.")
+			a.Notef("A boundary does not hold. Remove the grants that are named; `helm upgrade` restores the chart's objects, and Helm 4 needs --force-conflicts to undo an edit.")
 			return errFindings
 		case v.has(ops.CheckSkipped):
 			return errors.New("some checks could not be made, so the installation is not verified")

@@ -162,14 +162,14 @@ func (e env) verifies() {
 	e.nk(0, "verify").prints("policies Passed", "refusals Passed", "manager Passed", "workers Passed", "grants Passed").lacks("unnoticed")
 	e.nk(2, "verify --as nobody").says("forbidden")
 
-	// No dry run reaches this policy.
-	policy := &admissionv1.ValidatingAdmissionPolicy{ObjectMeta: metav1.ObjectMeta{Name: "netkubelet-rollout-authors"}}
+	// No dry run reaches this policy, and no Helm value changes it, which would then conflict with the edit.
+	policy := &admissionv1.ValidatingAdmissionPolicy{ObjectMeta: metav1.ObjectMeta{Name: "netkubelet-device-secrets"}}
 	e.Get(policy)
 	installed := policy.DeepCopy()
 	e.Update(policy, func() { policy.Spec.Validations[0].Expression = "true" })
-	e.nk(1, "verify").prints("policies Failed admission policy netkubelet-rollout-authors has been edited")
+	e.nk(1, "verify").prints("policies Failed admission policy netkubelet-device-secrets has been edited")
 	e.Update(policy, func() { policy.Spec, policy.Annotations = installed.Spec, nil })
-	e.nk(0, "verify").prints("policies Warning an edit to netkubelet-rollout-authors would go unnoticed")
+	e.nk(0, "verify").prints("policies Warning an edit to netkubelet-device-secrets would go unnoticed")
 	e.Update(policy, func() { policy.Annotations = installed.Annotations })
 
 	binding := &admissionv1.ValidatingAdmissionPolicyBinding{ObjectMeta: metav1.ObjectMeta{Name: "netkubelet-worker-pods"}}
