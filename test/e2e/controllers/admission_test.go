@@ -6,7 +6,6 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
@@ -16,13 +15,8 @@ import (
 	"github.com/netkubelet/netkubelet/test/sim/controllers"
 )
 
-func mergePatch(text string) client.Patch {
-	return client.RawPatch("application/merge-patch+json", []byte(text))
-}
-
 func TestAdaptersAreConfined(t *testing.T) {
-	t.Parallel()
-	e := labtest.New(t)
+	e := labtest.Parallel(t)
 	nd := e.AddController(e.Dashboard(controllers.DashboardOptions{}).Server, "nexus-dashboard", "nd", labtest.Adopting)
 	sdwan := e.AddController(e.SDWAN(controllers.SDWANOptions{}).Server, "sdwan", "sdwan")
 	config := e.SDWANConfig("lists", "sdwan", oneList)
@@ -39,7 +33,7 @@ func TestAdaptersAreConfined(t *testing.T) {
 		edit(d)
 		return d
 	}
-	report, inNamespace := mergePatch(`{"status":{"adapter":{"message":"x"}}}`), client.InNamespace(e.Namespace)
+	report, inNamespace := labtest.MergePatch(`{"status":{"adapter":{"message":"x"}}}`), client.InNamespace(e.Namespace)
 
 	e.Must(asND.Create(e.Ctx, device(func(*v1alpha1.CiscoDevice) {})))
 	e.Must(asND.Status().Patch(e.Ctx, nd, report))
@@ -49,15 +43,15 @@ func TestAdaptersAreConfined(t *testing.T) {
 		text string
 	}{
 		{asND.Status().Patch(e.Ctx, sdwan, report), notItsOwn},
-		{asND.Status().Patch(e.Ctx, config, mergePatch(`{"status":{"phase":"x"}}`)), notItsOwn},
-		{asND.Status().Patch(e.Ctx, nd, mergePatch(`{"status":{"phase":"x"}}`)), "only its own report"},
+		{asND.Status().Patch(e.Ctx, config, labtest.MergePatch(`{"status":{"phase":"x"}}`)), notItsOwn},
+		{asND.Status().Patch(e.Ctx, nd, labtest.MergePatch(`{"status":{"phase":"x"}}`)), "only its own report"},
 		{asND.Delete(e.Ctx, theirs), notItsOwn},
-		{asND.Patch(e.Ctx, theirs, mergePatch(`{"metadata":{"labels":{"`+v1alpha1.LabelControllerUID+`":"`+string(nd.UID)+`"}}}`)), notItsOwn},
+		{asND.Patch(e.Ctx, theirs, labtest.MergePatch(`{"metadata":{"labels":{"`+v1alpha1.LabelControllerUID+`":"`+string(nd.UID)+`"}}}`)), notItsOwn},
 		{asND.Create(e.Ctx, device(func(d *v1alpha1.CiscoDevice) { d.Labels = nil })), notItsOwn},
 		{asND.Create(e.Ctx, device(func(d *v1alpha1.CiscoDevice) { d.Spec.CredentialSecretRef.Name = lab.ControllerSecret })), "only the Secrets"},
 		{asND.Create(e.Ctx, device(func(d *v1alpha1.CiscoDevice) { d.Spec.AllowedSecrets = []v1alpha1.SecretRef{{Name: "x"}} })), "allowedSecrets"},
 		{asSDWAN.Create(e.Ctx, &coordinationv1.Lease{ObjectMeta: e.Meta("fence")}), notItsOwn},
-		{asND.Patch(e.Ctx, nd, mergePatch(`{"spec":{"paused":true}}`)), noRight},
+		{asND.Patch(e.Ctx, nd, labtest.MergePatch(`{"spec":{"paused":true}}`)), noRight},
 		{asND.DeleteAllOf(e.Ctx, theirs, inNamespace), noRight},
 		{asND.Create(e.Ctx, &coordinationv1.Lease{ObjectMeta: e.Meta("any")}), noRight},
 		{asSDWAN.List(e.Ctx, &v1alpha1.CiscoDeviceList{}, inNamespace), noRight},
@@ -71,23 +65,15 @@ func TestAdaptersAreConfined(t *testing.T) {
 }
 
 func TestAuthorsNeedTheRightToSecrets(t *testing.T) {
-	t.Parallel()
-	e := labtest.New(t)
-	rule := func(group, resource string, verbs []string, names ...string) rbacv1.PolicyRule {
-		return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: verbs, ResourceNames: names}
-	}
-	e.Create(&rbacv1.Role{ObjectMeta: e.Meta("author"), Rules: []rbacv1.PolicyRule{
-		rule("cisco.vk", "networkcontrollers", []string{"create"}), rule("cisco.vk", "networkcontrollers/status", []string{"patch"}),
-		rule("cisco.vk", "ciscodevices", []string{"create"}), rule("", "secrets", []string{"use"}, lab.ControllerSecret, lab.CredentialsSecret),
-	}}, &rbacv1.RoleBinding{
-		ObjectMeta: e.Meta("author"), RoleRef: rbacv1.RoleRef{Kind: "Role", Name: "author"}, Subjects: []rbacv1.Subject{{Kind: "User", Name: "author"}},
-	})
-	author, server := client.NewDryRunClient(e.AsUser("author")), e.Dashboard(controllers.DashboardOptions{}).Server
+	e := labtest.Parallel(t)
+	author := e.NewUser("author", "create networkcontrollers.cisco.vk", "patch networkcontrollers.cisco.vk/status", "create ciscodevices.cisco.vk",
+		"use secrets "+lab.ControllerSecret+" "+lab.CredentialsSecret)
+	server := e.Dashboard(controllers.DashboardOptions{}).Server
 	create := func(edit func(*v1alpha1.NetworkControllerSpec)) error {
 		controller := lab.NetworkController(server, "nexus-dashboard", e.Namespace, "nd").Object
 		labtest.Adopting(&controller.Spec)
 		edit(&controller.Spec)
-		return author.Create(e.Ctx, controller)
+		return author.Create(controller)
 	}
 	labtest.Eventually(t, func() error { return create(func(*v1alpha1.NetworkControllerSpec) {}) })
 
@@ -116,5 +102,5 @@ func TestAuthorsNeedTheRightToSecrets(t *testing.T) {
 	}
 	e.Refused("too many Secrets", create(many), "more than 11 Secrets")
 	existing := e.AddController(server, "meraki", "existing", many)
-	e.Refused("an author writes the status", author.Status().Patch(e.Ctx, existing, mergePatch(`{"status":{"hasLoggedIn":true}}`)), "only netkubelet's manager and adapters")
+	e.Refused("an author writes the status", author.MergeStatus(existing, `{"status":{"hasLoggedIn":true}}`), "only netkubelet's manager and adapters")
 }

@@ -23,21 +23,11 @@ func TestMain(m *testing.M) { labtest.Main(m) }
 
 const oneList = "policy_objects: {site_lists: [{name: A, site_ids: [1]}]}"
 
-func mentions(t *testing.T, message string, texts ...string) {
-	t.Helper()
-	for _, text := range texts {
-		if !strings.Contains(message, text) {
-			t.Errorf("%q is missing from: %s", text, message)
-		}
-	}
-}
-
 func TestWorkerObjectsAndDeletion(t *testing.T) {
-	t.Parallel()
-	e := labtest.New(t)
+	e := labtest.Parallel(t)
 	config := e.SDWANConfig("lists", "sdwan", oneList)
 	e.Create(config)
-	mentions(t, e.AwaitNotReady(config, configv1alpha1.ReasonControllerNotReady), "does not exist")
+	e.Mentions(e.AwaitNotReady(config, configv1alpha1.ReasonControllerNotReady), "does not exist")
 
 	manager := e.SDWAN(controllers.SDWANOptions{Version: "20.15.1"})
 	controller := e.AddController(manager.Server, "sdwan", "sdwan")
@@ -58,7 +48,7 @@ func TestWorkerObjectsAndDeletion(t *testing.T) {
 	}
 
 	e.Delete(controller)
-	mentions(t, e.AwaitNotReady(controller, v1alpha1.ReasonConfigsRemain), "lists")
+	e.Mentions(e.AwaitNotReady(controller, v1alpha1.ReasonConfigsRemain), "lists")
 	e.Compare(config)
 	e.AwaitReady(config)
 	e.Delete(config)
@@ -71,11 +61,10 @@ func TestWorkerObjectsAndDeletion(t *testing.T) {
 }
 
 func TestUnknownTypeAndImmutableFields(t *testing.T) {
-	t.Parallel()
-	e := labtest.New(t)
+	e := labtest.Parallel(t)
 	dashboard := e.Dashboard(controllers.DashboardOptions{})
 	controller := e.AddController(dashboard.Server, "meraki", "unknown")
-	mentions(t, e.AwaitNotReady(controller, v1alpha1.ReasonUnknownType), "nexus-dashboard, sdwan")
+	e.Mentions(e.AwaitNotReady(controller, v1alpha1.ReasonUnknownType), "nexus-dashboard, sdwan")
 	if found := e.Kubectl("get", "deployments,rolebindings", "-o", "name"); found != "" {
 		t.Errorf("an unknown type started: %s", found)
 	}
@@ -115,8 +104,7 @@ func TestUnknownTypeAndImmutableFields(t *testing.T) {
 }
 
 func TestForeignObjectIsLeftAlone(t *testing.T) {
-	t.Parallel()
-	e := labtest.New(t)
+	e := labtest.Parallel(t)
 	dashboard := e.Dashboard(controllers.DashboardOptions{})
 	first := e.AddController(dashboard.Server, "nexus-dashboard", "nd")
 	e.Await(first, "the adapter's name", func() bool { return first.Status.Worker != "" })
@@ -129,7 +117,7 @@ func TestForeignObjectIsLeftAlone(t *testing.T) {
 
 	second := lab.NetworkController(dashboard.Server, "nexus-dashboard", e.Namespace, "nd").Object
 	e.Create(second)
-	mentions(t, e.AwaitEvent(second, v1alpha1.ReasonWorkerObjectCollision), "RoleBinding")
+	e.Mentions(e.AwaitEvent(second, v1alpha1.ReasonWorkerObjectCollision), "RoleBinding")
 	e.Delete(second)
 	e.AwaitGone(second)
 	if e.Get(foreign); foreign.ResourceVersion != version {
@@ -159,37 +147,35 @@ func TestSquatterCannotHoldAnEndpoint(t *testing.T) {
 }
 
 func TestMessagesFitTheController(t *testing.T) {
-	t.Parallel()
-	e := labtest.New(t)
+	e := labtest.Parallel(t)
 	dashboard := e.Dashboard(controllers.DashboardOptions{Domain: "radius"})
 	controller := e.AddController(dashboard.Server, "nexus-dashboard", "nd")
-	mentions(t, e.AwaitNotReady(controller, v1alpha1.ReasonLoginRefused), "Nexus Dashboard", "domain")
+	e.Mentions(e.AwaitNotReady(controller, v1alpha1.ReasonLoginRefused), "Nexus Dashboard", "domain")
 	e.SetSecret(lab.ControllerSecret, map[string]string{"username": sim.DefaultUsername, "password": sim.DefaultPassword, "domain": "radius"})
 	e.AwaitReady(controller)
 
 	config := e.SDWANConfig("lists", "nd", oneList)
 	e.Create(config)
-	mentions(t, e.AwaitNotReady(config, "InvalidIntent"), "Nexus Dashboard applies no configuration")
+	e.Mentions(e.AwaitNotReady(config, "InvalidIntent"), "Nexus Dashboard applies no configuration")
 	e.Must(dashboard.Inject(sim.Fault{Kind: controllers.Unhealthy}))
 	e.Refresh(controller)
 	e.AwaitNotReady(controller, v1alpha1.ReasonControllerUnhealthy)
 	e.Update(controller, func() { controller.Spec.PreferredAPIVersion = "jwt" })
-	mentions(t, e.AwaitNotReady(controller, v1alpha1.ReasonInvalidSpec), "manage or legacy")
+	e.Mentions(e.AwaitNotReady(controller, v1alpha1.ReasonInvalidSpec), "manage or legacy")
 
 	mistaken := e.AddController(e.Dashboard(controllers.DashboardOptions{}).Server, "sdwan", "mistaken")
-	mentions(t, e.AwaitNotReady(mistaken, v1alpha1.ReasonIncompatibleAPI), "no SD-WAN Manager login")
+	e.Mentions(e.AwaitNotReady(mistaken, v1alpha1.ReasonIncompatibleAPI), "no SD-WAN Manager login")
 
 	old := e.SDWAN(controllers.SDWANOptions{Version: "20.12.2"})
 	old.SetPassword("another")
 	message := e.AwaitNotReady(e.AddController(old.Server, "sdwan", "old"), v1alpha1.ReasonLoginRefused)
-	if mentions(t, message, "SD-WAN Manager refused", lab.ControllerSecret); strings.Contains(message, "domain") {
+	if e.Mentions(message, "SD-WAN Manager refused", lab.ControllerSecret); strings.Contains(message, "domain") {
 		t.Errorf("SD-WAN has no login domain: %s", message)
 	}
 }
 
 func TestAdoptedDevicesBecomeReady(t *testing.T) {
-	t.Parallel()
-	e := labtest.New(t)
+	e := labtest.Parallel(t)
 	start := func(platform sim.Platform, name string) (*sim.Device, func(*v1alpha1.NetworkControllerSpec)) {
 		devices, adoption, err := lab.StartAdoptable(platform, "adopted", name)
 		e.Must(err)

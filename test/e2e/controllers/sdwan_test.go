@@ -73,7 +73,7 @@ func TestReportThenApply(t *testing.T) {
 			s := newSDWAN(t, controllers.SDWANOptions{Version: version})
 			config := s.example()
 			s.AwaitPhase(config, configv1alpha1.ControllerConfigDrifted)
-			mentions(t, strings.Join(config.Status.Changes, "\n"), "create site list BRANCHES", "deploy configuration group branch")
+			s.Mentions(strings.Join(config.Status.Changes, "\n"), "create site list BRANCHES", "deploy configuration group branch")
 			s.expectRequests("", 0)
 
 			s.AwaitReady(s.applyExample())
@@ -91,7 +91,7 @@ func TestReportThenApply(t *testing.T) {
 			s.Compare(config)
 			s.AwaitReady(config)
 			s.expectRequests("", writes+1)
-			mentions(t, s.asOperator(http.MethodGet, siteLists, ""), "200-299")
+			s.Mentions(s.asOperator(http.MethodGet, siteLists, ""), "200-299")
 
 			s.AwaitReady(s.applyExample("Managed from Git", "Changed"))
 			s.expectRequests("", writes+3)
@@ -116,11 +116,11 @@ func TestMistakesAreRefusedInReportModeToo(t *testing.T) {
 			{", sites]", ", sites, settings]", "settings, which is not supported"},
 			{"1.5.0", "1.4.0", "modelVersion 1.5.0"},
 		} {
-			mentions(t, s.AwaitNotReady(s.example(c.old, c.new), "InvalidIntent"), c.message)
+			s.Mentions(s.AwaitNotReady(s.example(c.old, c.new), "InvalidIntent"), c.message)
 		}
 	}
 	try()
-	mentions(t, s.AwaitNotReady(s.applyExample("wan_address: 198.51.100.6", "wan_addrs: 1"), "InvalidIntent"), "wan_addrs")
+	s.Mentions(s.AwaitNotReady(s.applyExample("wan_address: 198.51.100.6", "wan_addrs: 1"), "InvalidIntent"), "wan_addrs")
 	s.expectRequests("", 0)
 
 	s.AwaitReady(s.applyExample())
@@ -130,7 +130,7 @@ func TestMistakesAreRefusedInReportModeToo(t *testing.T) {
 sites: [{id: 102, routers: [{chassis_id: C8K-EDGE-2, configuration_group: other, device_variables: {wan_gatway: x}}]}]}`)
 	sites.Spec.Mode = "report"
 	s.Create(sites)
-	mentions(t, s.AwaitNotReady(sites, "InvalidIntent"), "did you mean wan_gateway?")
+	s.Mentions(s.AwaitNotReady(sites, "InvalidIntent"), "did you mean wan_gateway?")
 }
 
 func TestExistingObjectsNeedAdoptionAndHaveOneOwner(t *testing.T) {
@@ -145,13 +145,13 @@ func TestExistingObjectsNeedAdoptionAndHaveOneOwner(t *testing.T) {
 	}
 	adopt := map[string]string{v1alpha1.AnnotationAdoptExisting: "true"}
 	first := create("z-first", 1, nil)
-	mentions(t, s.AwaitNotReady(first, "NotOwned"), "site list SHARED", v1alpha1.AnnotationAdoptExisting)
+	s.Mentions(s.AwaitNotReady(first, "NotOwned"), "site list SHARED", v1alpha1.AnnotationAdoptExisting)
 	s.expectRequests("", 0)
 	s.Update(first, func() { first.Annotations = adopt })
 	s.AwaitReady(first)
 
 	second := create("a-second", 2, adopt)
-	mentions(t, s.AwaitNotReady(second, "OwnedByAnother"), "z-first")
+	s.Mentions(s.AwaitNotReady(second, "OwnedByAnother"), "z-first")
 	s.Compare(first)
 	s.Compare(second)
 	s.AwaitReady(first)
@@ -160,12 +160,12 @@ func TestExistingObjectsNeedAdoptionAndHaveOneOwner(t *testing.T) {
 	s.Delete(first)
 	s.AwaitReady(second)
 	s.expectRequests("PUT", 2)
-	mentions(t, s.asOperator(http.MethodGet, siteLists, ""), "z-first")
+	s.Mentions(s.asOperator(http.MethodGet, siteLists, ""), "z-first")
 
 	builtIn := s.SDWANConfig("built-in", "sdwan", "policy_objects: {sla_classes: [{name: Default, latency_ms: 1}]}")
 	builtIn.Annotations = adopt
 	s.Create(builtIn)
-	mentions(t, s.AwaitNotReady(builtIn, "InvalidIntent"), "built into SD-WAN Manager")
+	s.Mentions(s.AwaitNotReady(builtIn, "InvalidIntent"), "built into SD-WAN Manager")
 }
 
 func TestFailedDeploymentIsNotRepeated(t *testing.T) {
@@ -179,7 +179,7 @@ func TestFailedDeploymentIsNotRepeated(t *testing.T) {
 			s := newSDWAN(t, controllers.SDWANOptions{})
 			s.Must(s.manager.Inject(sim.Fault{Kind: fault, Count: 1}))
 			config := s.applyExample("- chassis_id: C8K-EDGE-2", "- configuration_group_deploy: true\n                chassis_id: C8K-EDGE-2")
-			mentions(t, s.AwaitNotReady(config, "TaskFailed"), message)
+			s.Mentions(s.AwaitNotReady(config, "TaskFailed"), message)
 			s.Update(config, func() { config.Spec.DriftDetectInterval = &metav1.Duration{Duration: time.Hour} })
 			s.AwaitNotReady(config, "TaskFailed")
 			s.expectRequests("deploy", 1)
@@ -229,7 +229,7 @@ func TestIntentSecrets(t *testing.T) {
 	s := newSDWAN(t, controllers.SDWANOptions{}, func(spec *v1alpha1.NetworkControllerSpec) {
 		spec.IntentSecretSources = []v1alpha1.IntentSecretSource{{Alias: "../bad", Name: "ntp", Key: "key"}, {Alias: "ntp-key", Name: "ntp", Key: "key"}}
 	})
-	mentions(t, s.AwaitEvent(s.controller, v1alpha1.ReasonProjectionSkipped), "../bad")
+	s.Mentions(s.AwaitEvent(s.controller, v1alpha1.ReasonProjectionSkipped), "../bad")
 	s.Create(&corev1.ConfigMap{ObjectMeta: s.Meta("intent"), Data: map[string]string{
 		"ntp.yaml": "sdwan:\n  feature_profiles:\n    system_profiles:\n    - name: time\n      ntp: {authentication_keys: [{id: 1}]}\n",
 	}})

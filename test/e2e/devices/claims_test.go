@@ -18,7 +18,7 @@ func claimOf(serial string) *v1alpha1.ChassisClaim {
 }
 
 func TestAChassisHasOneOwnerAndCanBeHandedOver(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	other := labtest.New(t)
 	owner := e.ReadyDevice(sim.Options{})
 	rival := &labtest.Device{Device: owner.Device, Object: &v1alpha1.CiscoDevice{ObjectMeta: other.Meta(owner.Name() + "-again"), Spec: owner.Object.Spec}}
@@ -40,7 +40,7 @@ func TestAChassisHasOneOwnerAndCanBeHandedOver(t *testing.T) {
 }
 
 func TestAReplacementGetsNoWriteUntilItIsNamed(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	device := e.ReadyDevice(sim.Options{})
 	e.AwaitNode(device)
 	old := device.Serials()[0]
@@ -64,7 +64,7 @@ func TestAReplacementGetsNoWriteUntilItIsNamed(t *testing.T) {
 }
 
 func TestAStackStaysItselfAsMembersComeAndGo(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	device := e.ReadyDevice(sim.Options{Serials: []string{"STACK01A", "STACK01B"}}, func(d *v1alpha1.CiscoDevice) { d.Spec.PhysicalIdentity = "STACK01A" })
 	device.SetSerials("STACK01B", "STACK01C")
 	resync(e, device)

@@ -25,11 +25,6 @@ func TestMain(m *testing.M) {
 	labtest.Main(m, "telemetry.otlp.endpoint="+collector.Address, "telemetry.otlp.insecure=true", "telemetry.otlp.intervalSeconds=2", "telemetry.traces.enabled=true")
 }
 
-func start(t *testing.T) *labtest.Env {
-	t.Parallel()
-	return labtest.New(t)
-}
-
 func annotate(e *labtest.Env, object client.Object, key, value string) {
 	e.Update(object, func() { object.SetAnnotations(map[string]string{key: value}) })
 }
@@ -41,7 +36,7 @@ func clusterBindingsOf(e *labtest.Env) int {
 }
 
 func TestADeviceGetsANodeAndWorkersAndLeavesNothingBehind(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	device := e.ReadyDevice(sim.Options{}, func(d *v1alpha1.CiscoDevice) {
 		d.Spec.NodeName, d.Spec.Region, d.Spec.Zone, d.Spec.MaxPods, d.Spec.LogLevel = d.Name+"-node", "north", "floor-1", 4, "debug"
 		d.Spec.Labels = map[string]string{"site": "main"}
@@ -94,7 +89,7 @@ func TestADeviceGetsANodeAndWorkersAndLeavesNothingBehind(t *testing.T) {
 }
 
 func TestDeletionWaitsForAnUnreachableDeviceUntilOrphaned(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	device := e.ReadyDevice(sim.Options{})
 	e.RunPod(device, "hello")
 	device.Inject(sim.Fault{Kind: sim.Offline})
@@ -109,7 +104,7 @@ func TestDeletionWaitsForAnUnreachableDeviceUntilOrphaned(t *testing.T) {
 }
 
 func TestDeletingTheNamespaceOrphans(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	device := e.ReadyDevice(sim.Options{})
 	node := e.AwaitNode(device)
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: e.Namespace}}
@@ -122,7 +117,7 @@ func TestDeletingTheNamespaceOrphans(t *testing.T) {
 }
 
 func TestAForeignNodeIsLeftAlone(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	device := e.Simulate(sim.Options{})
 	foreign := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: device.Name()}}
 	e.Create(foreign, device.Object)
@@ -136,7 +131,7 @@ func TestAForeignNodeIsLeftAlone(t *testing.T) {
 }
 
 func TestAForeignDeploymentIsLeftAlone(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	device := e.ReadyDevice(sim.Options{})
 	name, again := device.Object.Status.Workers.AppHosting, &v1alpha1.CiscoDevice{ObjectMeta: e.Meta(device.Name()), Spec: device.Object.Spec}
 	e.Delete(device.Object)
@@ -154,7 +149,7 @@ func TestAForeignDeploymentIsLeftAlone(t *testing.T) {
 }
 
 func TestMovingBetweenPoolsRestartsNoAppAndNoPool(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	resident, mover := e.AddDevice(sim.Options{}, labtest.InPool("a")), e.ReadyDevice(sim.Options{})
 	pod, pool, own := e.RunPod(mover, "hello"), e.WorkerPod(resident, v1alpha1.PlaneAppHosting), e.WorkerPod(mover, v1alpha1.PlaneAppHosting)
 	e.Update(mover.Object, func() { labtest.InPool("a")(mover.Object) })
@@ -171,7 +166,7 @@ func TestMovingBetweenPoolsRestartsNoAppAndNoPool(t *testing.T) {
 }
 
 func TestBadSpecsAreRefusedWithTheWayOut(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	apply := func(replacements ...string) error {
 		_, err := e.TryKubectl(e.Example("device.yaml", replacements...), "apply", "--dry-run=server", "-f", "-")
 		return err

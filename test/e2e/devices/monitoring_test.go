@@ -45,7 +45,7 @@ func monitored(e *labtest.Env, manifests string, pod *corev1.Pod) bool {
 }
 
 func TestEveryProcessIsMonitoredAndTraced(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	controller := e.AddController(e.Dashboard(controllers.DashboardOptions{}, controllers.Switch{Serial: "SN1", Hostname: "leaf", Address: "127.0.0.1", Fabric: "f"}).Server, "nexus-dashboard", "nd")
 	device := e.ReadyDevice(sim.Options{})
 	e.Apply("---\n{apiVersion: config.cisco.vk/v1alpha1, kind: IOSXEConfig, metadata: {name: vlans}, spec: {deviceRef: {name: " + device.Name() +
@@ -101,7 +101,7 @@ func TestEveryProcessIsMonitoredAndTraced(t *testing.T) {
 }
 
 func TestTheChartsMonitoringObjects(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	const isolated = "networkPolicy.enabled=true,networkPolicy.apiServerCIDRs={127.0.0.1/32},"
 	all, err := render(e, isolated+"podDisruptionBudget.enabled=true,monitoring.alerts.enabled=true,monitoring.alerts.omit={NetkubeletConfigDrift},monitoring.dashboard.enabled=true,"+
 		"monitoring.labels.release=metrics,telemetry.otlp.endpoint=127.0.0.1:4317,networkPolicy.otlp[0].ipBlock.cidr=127.0.0.1/32",

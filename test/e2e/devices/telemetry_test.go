@@ -40,7 +40,7 @@ func awaitRecord(e *labtest.Env, what string, matches func(labtest.Record) bool)
 
 // The lab's network plane is read-only.
 func TestTheTelemetryExampleStreamsAndReconnects(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	device := e.ReadyDevice(sim.Options{})
 	worker, object := e.WorkerPod(device, v1alpha1.PlaneNetwork), &config.IOSXETelemetry{ObjectMeta: e.Meta("interfaces")}
 	e.Apply(e.Example("telemetry.yaml", "sw1", device.Name(), "30s", "5s"))
@@ -80,7 +80,7 @@ func TestTheTelemetryExampleStreamsAndReconnects(t *testing.T) {
 }
 
 func TestTelemetrySaysWhatIsWrong(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	refusing := e.AddDevice(sim.Options{}, labtest.InPool("both"))
 	device := e.ReadyDevice(sim.Options{}, labtest.InPool("both"))
 	e.AwaitReady(refusing.Object)
@@ -135,7 +135,7 @@ func TestTelemetrySaysWhatIsWrong(t *testing.T) {
 }
 
 func TestTelemetryFieldsThatCannotWorkAreRefused(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	with := func(fields string) string {
 		return "subscriptions: [{name: a, paths: ['" + interfaces + "'], " + fields + "}]"
 	}

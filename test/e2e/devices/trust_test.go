@@ -41,7 +41,7 @@ func refusals(device *labtest.Device) int {
 }
 
 func TestNoPasswordIsSentBeforeTheCertificatePasses(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	device := e.AddDevice(sim.Options{}, func(d *v1alpha1.CiscoDevice) { d.Spec.TLS = nil })
 	for _, wrong := range []*v1alpha1.DeviceTLS{nil, {Fingerprints: []string{strings.Repeat("0", 64)}}} {
 		e.Update(device.Object, func() { device.Object.Spec.TLS = wrong })
@@ -59,7 +59,7 @@ func TestNoPasswordIsSentBeforeTheCertificatePasses(t *testing.T) {
 }
 
 func TestAPasswordAndACARotateWithoutARestart(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	first, firstCA := certificateWithAddress(e)
 	device := e.AddDevice(sim.Options{Certificate: first}, func(d *v1alpha1.CiscoDevice) {
 		d.Spec.TLS = &v1alpha1.DeviceTLS{CASecretRef: &v1alpha1.SecretRef{Name: "ca"}}
@@ -90,7 +90,7 @@ func TestAPasswordAndACARotateWithoutARestart(t *testing.T) {
 }
 
 func TestNextPasswordLeavesNoGap(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	e.SetSecret(lab.CredentialsSecret, map[string]string{"password": sim.DefaultPassword, "nextPassword": "next"})
 	device := e.ReadyDevice(sim.Options{})
 	device.SetPassword(sim.DefaultUsername, "next")
@@ -101,7 +101,7 @@ func TestNextPasswordLeavesNoGap(t *testing.T) {
 }
 
 func TestAPoolWithAWrongPasswordDoesNotLockTheAccount(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	var devices []*labtest.Device
 	for range 12 {
 		devices = append(devices, e.AddDevice(sim.Options{Password: "other"}, labtest.InPool("a")))

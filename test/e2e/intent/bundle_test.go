@@ -37,7 +37,7 @@ func TestBundleExample(t *testing.T) {
 	// A change to the template stops at the canary that refuses it.
 	devices[2].Inject(sim.Fault{Kind: sim.RefusedConfig})
 	e.Update(bundle, func() { bundle.Spec.Template.Source = e.inline("logging: {hosts: [{ip: 192.0.2.15}]}") })
-	e.mentions(e.AwaitNotReady(bundle, configv1alpha1.BundleReasonDeviceFailed), devices[2].Name(), "refused")
+	e.Mentions(e.AwaitNotReady(bundle, configv1alpha1.BundleReasonDeviceFailed), devices[2].Name(), "refused")
 	e.expect(len(devices[0].Writes()) == 1 && len(devices[1].Writes()) == 1, "the change went past the canary")
 	devices[2].ClearFaults()
 	e.annotate(bundle, v1alpha1.AnnotationResync, "again")

@@ -80,13 +80,13 @@ func TestTeamsShareAFamily(t *testing.T) {
 	second := e.config("second", d, families, `{vlan: {vlans: [{id: 20}]}, interfaces: {ethernets: [{type: GigabitEthernet, id: 1/0/1, mtu: 9000}]}}`)
 	bad := e.config("bad", d, "vlan", `vlan: {vlans: [{id: 30, nane: x}]}`)
 	unmanaged := e.config("unmanaged", d, "ntp", `vlan: {vlans: [{id: 40}]}`)
-	e.mentions(e.AwaitCondition(unmanaged, "Ready", metav1.ConditionTrue, "").Message, "neither checked nor written: vlan")
+	e.Mentions(e.AwaitCondition(unmanaged, "Ready", metav1.ConditionTrue, "").Message, "neither checked nor written: vlan")
 	e.AwaitReady(first)
 	e.AwaitReady(second)
-	e.mentions(e.AwaitNotReady(bad, configv1alpha1.IntentReasonInvalidIntent), "vlan.vlans[0].nane", `"name"`)
+	e.Mentions(e.AwaitNotReady(bad, configv1alpha1.IntentReasonInvalidIntent), "vlan.vlans[0].nane", `"name"`)
 
 	e.setSource(second, `vlan: {vlans: [{id: 10, name: b}, {id: 21}]}`)
-	e.mentions(e.AwaitNotReady(second, configv1alpha1.IntentReasonOwnedByAnother), "vlan-list[id=10]", "IOSXEConfig first")
+	e.Mentions(e.AwaitNotReady(second, configv1alpha1.IntentReasonOwnedByAnother), "vlan-list[id=10]", "IOSXEConfig first")
 	e.expect(second.Status.Phase == configv1alpha1.IntentLeaseBlocked, "the phase is %s", second.Status.Phase)
 	e.lacks(d, "name b", "vlan 21")
 
@@ -118,7 +118,7 @@ func TestLayers(t *testing.T) {
 	e.Update(group, func() {
 		group.Spec.Configuration = *e.inline(`{lldp: {timer: 10}, ntp: {servers: [{ip: 192.0.2.123, prefer: true}]}, cdp: {rnu: false}}`).Inline
 	})
-	e.mentions(e.AwaitNotReady(group, configv1alpha1.LayerInvalid), "cdp.rnu")
+	e.Mentions(e.AwaitNotReady(group, configv1alpha1.LayerInvalid), "cdp.rnu")
 	e.Await(config, "the edit to be seen", func() bool { return config.Status.InputsHash != inputs })
 	e.AwaitReady(config)
 	e.expect(config.Status.CurrentRevision == revision && len(e.revisions()) == 1, "the revisions are %v", e.revisions())
@@ -157,7 +157,7 @@ func TestHistoryAndRollback(t *testing.T) {
 	e.expect(len(kept) == 2 && kept[1] == config.Status.CurrentRevision, "the revisions are %v", kept)
 
 	e.Update(config, func() { config.Spec.RollbackTo = "vlans-0" })
-	e.mentions(e.AwaitNotReady(config, configv1alpha1.IntentReasonInputMissing), "vlans-0")
+	e.Mentions(e.AwaitNotReady(config, configv1alpha1.IntentReasonInputMissing), "vlans-0")
 	e.Update(config, func() { config.Spec.RollbackTo = kept[0] })
 	e.AwaitReady(config)
 	e.shows(d, "vlan 12")
@@ -191,11 +191,11 @@ func TestSecretsAppearNowhere(t *testing.T) {
 	e.shows(d, "username ops privilege 15 secret 9 ", "snmp-server community public-Word")
 
 	// The device's refusal repeats the value.
-	e.mentions(e.AwaitNotReady(e.config("refused", d, "vlan", "{}", using(ref("vlan", "words", "vlan"))), configv1alpha1.IntentReasonRejected), "identical name: (secret)")
+	e.Mentions(e.AwaitNotReady(e.config("refused", d, "vlan", "{}", using(ref("vlan", "words", "vlan"))), configv1alpha1.IntentReasonRejected), "identical name: (secret)")
 	e.AwaitNotReady(e.config("wrong", d, "username", "{}", using(ref("username", "words", "wrong"))), configv1alpha1.IntentReasonInvalidIntent)
 	credentials := d.Object.Spec.CredentialSecretRef.Name
-	e.mentions(e.AwaitNotReady(e.config("own", d, "username", "{}", using(ref("username", credentials, "password"))), configv1alpha1.IntentReasonInputMissing), "holds the credentials")
-	e.mentions(e.AwaitNotReady(e.config("unlisted", d, "username", "{}", using(ref("username", "other", "users"))), configv1alpha1.IntentReasonInputMissing), "allowedSecrets")
+	e.Mentions(e.AwaitNotReady(e.config("own", d, "username", "{}", using(ref("username", credentials, "password"))), configv1alpha1.IntentReasonInputMissing), "holds the credentials")
+	e.Mentions(e.AwaitNotReady(e.config("unlisted", d, "username", "{}", using(ref("username", "other", "users"))), configv1alpha1.IntentReasonInputMissing), "allowedSecrets")
 
 	before := d.CLI("show running-config | include username ops")
 	secret := &corev1.Secret{ObjectMeta: e.Meta("words")}

@@ -33,8 +33,7 @@ func TestMain(m *testing.M) { labtest.Main(m, usualModes...) }
 type env struct{ *labtest.Env }
 
 func newEnv(t *testing.T) env {
-	t.Parallel()
-	return env{labtest.New(t)}
+	return env{labtest.Parallel(t)}
 }
 
 func (e env) inline(source string) configv1alpha1.IntentSource {
@@ -99,13 +98,6 @@ func (e env) lacks(d *labtest.Device, texts ...string) {
 	e.T.Helper()
 	for _, text := range texts {
 		e.expect(!has(d, text), "%s has %q", d.Name(), text)
-	}
-}
-
-func (e env) mentions(message string, texts ...string) {
-	e.T.Helper()
-	for _, text := range texts {
-		e.expect(strings.Contains(message, text), "%q does not mention %q", message, text)
 	}
 }
 

@@ -31,8 +31,8 @@ dhcp_pools: [{name: APPS, network_number: 10.35.0.0, network_mask: 255.255.255.0
 	report := e.config("report", d, "cdp", "cdp: {timer: 30}", func(s *spec) { s.DriftPolicy = configv1alpha1.DriftReport })
 	revert := e.config("revert", d, "cdp", "cdp: {timer: 30}")
 	e.AwaitNotReady(report, configv1alpha1.IntentReasonDrifted)
-	e.mentions(e.AwaitNotReady(revert, configv1alpha1.IntentReasonReadOnly), "readWrite")
-	e.mentions(e.AwaitCondition(d.Object, configv1alpha1.ConditionConfigPrereqsReady, metav1.ConditionFalse, configv1alpha1.IntentReasonReadOnly).Message, "readWrite")
+	e.Mentions(e.AwaitNotReady(revert, configv1alpha1.IntentReasonReadOnly), "readWrite")
+	e.Mentions(e.AwaitCondition(d.Object, configv1alpha1.ConditionConfigPrereqsReady, metav1.ConditionFalse, configv1alpha1.IntentReasonReadOnly).Message, "readWrite")
 	e.Get(node)
 	e.expect(len(report.Status.Drift) == 1 && len(d.Writes()) == 0 && !takesPods(), "the plan is %v, the writes %v, and the taints %v", report.Status.Drift, d.Writes(), node.Spec.Taints)
 

@@ -70,7 +70,7 @@ func TestWhatATransportCannotDoIsRefusedBeforeWriting(t *testing.T) {
 		"candidate-datastore": {e.device(sim.Options{Quirks: sim.Quirks{NoCandidateDatastore: true}}, over("netconf")), confirming(30)},
 		"YANG-Patch":          {e.device(sim.Options{Quirks: sim.Quirks{NoYANGPatch: true}}), func(s *spec) { s.Transactional = true }},
 	} {
-		e.mentions(e.AwaitNotReady(e.config(c.d.Name(), c.d, "vlan", oneVLAN, c.edit), configv1alpha1.IntentReasonTransportUnsupported), advice)
+		e.Mentions(e.AwaitNotReady(e.config(c.d.Name(), c.d, "vlan", oneVLAN, c.edit), configv1alpha1.IntentReasonTransportUnsupported), advice)
 		e.expect(len(c.d.Writes()) == 0, "%s got %v", c.d.Name(), c.d.Writes())
 	}
 }
@@ -109,13 +109,13 @@ func TestAFreezeHoldsWritesBackAndDriftIsStillReported(t *testing.T) {
 	e.AwaitReady(d.Object)
 	e.Apply("---\n" + `{apiVersion: policy.cisco.vk/v1alpha1, kind: Lock, metadata: {name: holidays}, spec: {operations: [Configure], matcher: {site: a}, reason: holidays}}`)
 	config := e.config("vlans", d, "vlan", oneVLAN)
-	e.mentions(e.AwaitNotReady(config, policyv1alpha1.ReasonFrozen), "holidays")
+	e.Mentions(e.AwaitNotReady(config, policyv1alpha1.ReasonFrozen), "holidays")
 	e.expect(config.Status.DriftCount > 0 && len(d.Writes()) == 0, "the drift is %v, and the writes %v", config.Status.Drift, d.Writes())
 	e.Kubectl("delete", "lock", "holidays")
 	e.AwaitReady(config)
 
 	e.annotate(d.Object, v1alpha1.AnnotationConfiguredBy, "SD-WAN Manager")
-	e.mentions(e.AwaitNotReady(config, configv1alpha1.IntentReasonConfiguredElsewhere), "SD-WAN Manager")
+	e.Mentions(e.AwaitNotReady(config, configv1alpha1.IntentReasonConfiguredElsewhere), "SD-WAN Manager")
 }
 
 // A reboot whose request is lost holds the fence while the device still answers.
@@ -128,7 +128,7 @@ func TestIntentWaitsForTheFence(t *testing.T) {
 	e.Eventually("the reboot to be sent", func() bool { return len(d.Writes()) == 1 })
 
 	config := e.config("vlans", d, "vlan", oneVLAN)
-	e.mentions(e.AwaitNotReady(config, configv1alpha1.IntentReasonDeviceBusy), "IOSXEOperationalAction/reboot")
+	e.Mentions(e.AwaitNotReady(config, configv1alpha1.IntentReasonDeviceBusy), "IOSXEOperationalAction/reboot")
 	e.lacks(d, "vlan 10")
 	d.PowerCycle()
 	e.AwaitReady(config)

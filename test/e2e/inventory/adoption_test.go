@@ -181,8 +181,7 @@ func adapterWrites(metrics string) (count int) {
 }
 
 func TestTwoThousandSwitches(t *testing.T) {
-	t.Parallel()
-	e := labtest.New(t)
+	e := labtest.Parallel(t)
 	dashboard := e.Dashboard(controllers.DashboardOptions{}, switches(2000, 20)...)
 	controller := e.AddController(dashboard.Server, "nexus-dashboard", "nd", labtest.Adopting)
 	began := time.Now()
@@ -207,8 +206,7 @@ func TestTwoThousandSwitches(t *testing.T) {
 }
 
 func TestDocumentedController(t *testing.T) {
-	t.Parallel()
-	e := labtest.New(t)
+	e := labtest.Parallel(t)
 	dashboard := e.Dashboard(controllers.DashboardOptions{}, switches(2, 2)...)
 	simulated := lab.NetworkController(dashboard.Server, "nexus-dashboard", e.Namespace, "dashboard")
 	e.Create(lab.ControllerCredentials(e.Namespace), simulated.CA)

@@ -38,8 +38,7 @@ func TestMain(m *testing.M) {
 type env struct{ *labtest.Env }
 
 func newEnv(t *testing.T) env {
-	t.Parallel()
-	return env{labtest.New(t)}
+	return env{labtest.Parallel(t)}
 }
 
 // add starts a device that shares the test's two workers and boots quickly.

@@ -18,7 +18,7 @@ var update = flag.Bool("update", false, "rewrite testdata/rbac.yaml")
 const readWrite = "topology.workerAccounts.networkManagement.accessMode=readWrite"
 
 func TestRBACIsPinnedAndDoesNotVary(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	render := func(values string) string {
 		text, err := e.TryHelm("template", lab.Release, labtest.Cluster().Dir.Chart(), "--show-only", "templates/rbac.yaml", "--set", values)
 		e.Must(err)
@@ -38,7 +38,7 @@ func TestRBACIsPinnedAndDoesNotVary(t *testing.T) {
 }
 
 func TestHelmRefusesWhatCannotWork(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	e.AddDevice(sim.Options{})
 	upgrade := func(values string) (string, error) {
 		return e.TryHelm("upgrade", lab.Release, labtest.Cluster().Dir.Chart(), "--dry-run=server", "--hide-secret", "--disable-openapi-validation", "--set", values)

@@ -17,12 +17,12 @@ import (
 )
 
 func TestTheManagerIsConfined(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	device := e.ReadyDevice(sim.Options{})
-	manager, pod := as(e, e.AsPod(e.ManagerPod())), e.RunPod(device, "hello")
+	manager, pod := e.DryRuns(e.AsPod(e.ManagerPod())), e.RunPod(device, "hello")
 
 	worker := &appsv1.Deployment{ObjectMeta: e.Meta(device.Object.Status.Workers.AppHosting)}
-	template := func(spec string) error { return manager.patch(worker, `{"spec":{"template":{"spec":{`+spec+`}}}}`) }
+	template := func(spec string) error { return manager.Patch(worker, `{"spec":{"template":{"spec":{`+spec+`}}}}`) }
 	container := func(fields string) string { return `"containers":[{"name":"netkubelet",` + fields + `}]` }
 	e.Allowed("new arguments", template(container(`"args":["app-hosting"]`)))
 	for _, spec := range []string{
@@ -34,30 +34,30 @@ func TestTheManagerIsConfined(t *testing.T) {
 
 	plain := plainDeployment(e, "plain", "default")
 	e.Create(plain)
-	e.Refused("deleting a user's Deployment", manager.delete(plain), by("manager-objects"))
-	e.Allowed("its Node", manager.patch(e.AwaitNode(device), `{"spec":{"unschedulable":true}}`))
-	e.Refused("a real Node", manager.patch(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: lab.NodeName}}, `{"spec":{"unschedulable":true}}`), by("manager-objects"))
-	e.Refused("adopting a real Node", manager.patch(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: lab.NodeName}}, `{"metadata":{"labels":{"cisco.vk/managed-by":"netkubelet"}}}`), by("manager-objects"))
-	e.Allowed("a finalizer", manager.merge(device.Object, `{"metadata":{"finalizers":["cisco.vk/x"]}}`))
-	e.Refused("a device's spec", manager.merge(device.Object, `{"spec":{"maxPods":1}}`), by("manager-objects"))
-	e.Allowed("routing a Pod", manager.patch(pod, `{"metadata":{"labels":{"cisco.vk/routed-to":"x"}}}`))
-	e.Refused("a Pod's labels", manager.patch(pod, `{"metadata":{"labels":{"app":"x"}}}`), by("manager-objects"))
-	e.Refused("a Pod's image", manager.patch(pod, `{"spec":{"containers":[{"name":"hello","image":"other"}]}}`), by("manager-objects"))
-	e.Refused("deleting a user's Pod", manager.delete(pod), by("manager-objects"))
+	e.Refused("deleting a user's Deployment", manager.Delete(plain), by("manager-objects"))
+	e.Allowed("its Node", manager.Patch(e.AwaitNode(device), `{"spec":{"unschedulable":true}}`))
+	e.Refused("a real Node", manager.Patch(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: lab.NodeName}}, `{"spec":{"unschedulable":true}}`), by("manager-objects"))
+	e.Refused("adopting a real Node", manager.Patch(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: lab.NodeName}}, `{"metadata":{"labels":{"cisco.vk/managed-by":"netkubelet"}}}`), by("manager-objects"))
+	e.Allowed("a finalizer", manager.Merge(device.Object, `{"metadata":{"finalizers":["cisco.vk/x"]}}`))
+	e.Refused("a device's spec", manager.Merge(device.Object, `{"spec":{"maxPods":1}}`), by("manager-objects"))
+	e.Allowed("routing a Pod", manager.Patch(pod, `{"metadata":{"labels":{"cisco.vk/routed-to":"x"}}}`))
+	e.Refused("a Pod's labels", manager.Patch(pod, `{"metadata":{"labels":{"app":"x"}}}`), by("manager-objects"))
+	e.Refused("a Pod's image", manager.Patch(pod, `{"spec":{"containers":[{"name":"hello","image":"other"}]}}`), by("manager-objects"))
+	e.Refused("deleting a user's Pod", manager.Delete(pod), by("manager-objects"))
 
 	meta := metav1.ObjectMeta{Namespace: e.Namespace, Name: "grant", Labels: marker}
 	subjects := func(account string) []rbacv1.Subject {
 		return []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: e.Namespace, Name: account}}
 	}
 	bind := func(role, account string) error {
-		return manager.create(&rbacv1.RoleBinding{ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: role}, Subjects: subjects(account)})
+		return manager.Create(&rbacv1.RoleBinding{ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: role}, Subjects: subjects(account)})
 	}
 	e.Allowed("a fixed role", bind("netkubelet-device-read", appAccount))
 	e.Refused("another account", bind("netkubelet-device-read", "default"), by("manager-grants"))
 	e.Refused("its own role", bind("netkubelet-manager", appAccount), by("manager-grants"))
 	e.Refused("the role that reads Secrets", bind("netkubelet-workload-inputs", appAccount), "forbidden")
-	e.Refused("a Role with a real verb", manager.create(&rbacv1.Role{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{labtest.Rule("delete pods")}}), by("manager-grants"))
-	e.Refused("the network profile across the cluster", manager.create(&rbacv1.ClusterRoleBinding{
+	e.Refused("a Role with a real verb", manager.Create(&rbacv1.Role{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{labtest.Rule("delete pods")}}), by("manager-grants"))
+	e.Refused("the network profile across the cluster", manager.Create(&rbacv1.ClusterRoleBinding{
 		ObjectMeta: metav1.ObjectMeta{Name: "grant", Labels: marker}, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "netkubelet-network-read-only"}, Subjects: subjects(networkAccount),
 	}), by("manager-grants"))
 }
@@ -81,7 +81,7 @@ func holdsBackNewWorkers(e *labtest.Env, reason, metric string, lapse, repair fu
 }
 
 func TestAForeignGrantHoldsBackItsNamespace(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	var revoke func()
 	holdsBackNewWorkers(e, v1alpha1.ReasonForeignGrant, `netkubelet_rbac_audit_findings{device_namespace="`+e.Namespace+`",severity="lapse"} 1`,
 		func() { revoke = e.Grant("someone", e.Namespace, "impersonate serviceaccounts") }, func() { revoke() })

@@ -22,19 +22,14 @@ func TestMain(m *testing.M) {
 		"addresses.allowedCIDRs={127.0.0.0/8,169.254.0.0/16,192.0.2.0/24}", "networkPolicy.enabled=true", "networkPolicy.apiServerCIDRs={127.0.0.1/32}")
 }
 
-func start(t *testing.T) *labtest.Env {
-	t.Parallel()
-	return labtest.New(t)
-}
-
 // The addresses off loopback are only ever in dry runs, so nothing dials them.
 func TestAddressesAreBoundedAtAdmissionAndWhenDialled(t *testing.T) {
-	e := start(t)
-	admin, device := newUser(e, "admin", "create ciscodevices.cisco.vk", "use secrets"), e.Simulate(sim.Options{})
+	e := labtest.Parallel(t)
+	admin, device := e.NewUser("admin", "create ciscodevices.cisco.vk", "use secrets"), e.Simulate(sim.Options{})
 	at := func(address string) error {
 		object := device.Object.DeepCopy()
 		object.Spec.Address = address
-		return admin.create(object)
+		return admin.Create(object)
 	}
 	e.Allowed("inside the list", at("192.0.2.1"))
 	e.Refused("outside the list", at("198.51.100.1"), "addresses.allowedCIDRs")
@@ -55,7 +50,7 @@ func TestAddressesAreBoundedAtAdmissionAndWhenDialled(t *testing.T) {
 }
 
 func TestAWorkersNetworkPolicyNamesOnlyItsDevices(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	device := e.ReadyDevice(sim.Options{})
 	isolation := &networkingv1.NetworkPolicy{ObjectMeta: e.Meta(device.Object.Status.Workers.AppHosting)}
 	e.Get(isolation)
@@ -81,8 +76,8 @@ func TestAWorkersNetworkPolicyNamesOnlyItsDevices(t *testing.T) {
 }
 
 func TestPodsForSwitchesMayNotUseTheHost(t *testing.T) {
-	e := start(t)
-	developer, device := newUser(e, "developer", "create pods"), e.ReadyDevice(sim.Options{})
+	e := labtest.Parallel(t)
+	developer, device := e.NewUser("developer", "create pods"), e.ReadyDevice(sim.Options{})
 	aims := map[string]func(*corev1.PodSpec){
 		"bound":    func(s *corev1.PodSpec) { s.NodeName = device.Name() },
 		"hostname": func(s *corev1.PodSpec) { s.NodeSelector = map[string]string{corev1.LabelHostname: device.Name()} },
@@ -114,7 +109,7 @@ func TestPodsForSwitchesMayNotUseTheHost(t *testing.T) {
 		for _, edit := range edits {
 			edit(&pod.Spec)
 		}
-		return developer.create(pod)
+		return developer.Create(pod)
 	}
 	for what, use := range uses {
 		for how, aim := range aims {
@@ -134,8 +129,8 @@ func TestOnlyListedNamespacesRunPodsOnSwitches(t *testing.T) {
 	e.SetValues("nodes.podNamespaces={" + e.Namespace + "}")
 	defer e.SetValues("nodes.podNamespaces=null")
 	e.RunPod(device, "hello")
-	stranger, pod := newUser(outsider, "stranger", "create pods"), outsider.HelloPod(device, "hello")
-	e.Refused("a bound Pod", stranger.create(pod), "nodes.podNamespaces")
+	stranger, pod := outsider.NewUser("stranger", "create pods"), outsider.HelloPod(device, "hello")
+	e.Refused("a bound Pod", stranger.Create(pod), "nodes.podNamespaces")
 
 	// Only the scheduler's binding shows where this one is headed.
 	pod.Spec.NodeName, pod.Spec.NodeSelector = "", map[string]string{corev1.LabelTopologyZone: "cisco-iosxe"}

@@ -7,8 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	policy "github.com/netkubelet/netkubelet/api/policy/v1alpha1"
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
@@ -17,27 +15,6 @@ import (
 )
 
 var critical = map[string]string{"tier": "critical"}
-
-// user makes dry runs as an ordinary user.
-type user struct {
-	e   *labtest.Env
-	api client.Client
-}
-
-func newUser(e *labtest.Env, name string, rules ...string) user {
-	e.Grant(name, e.Namespace, rules...)
-	return user{e, client.NewDryRunClient(e.AsUser(name))}
-}
-
-func (u user) create(object client.Object) error {
-	return u.api.Create(u.e.Ctx, object.DeepCopyObject().(client.Object))
-}
-
-func (u user) merge(object client.Object, body string) error {
-	return u.api.Patch(u.e.Ctx, object.DeepCopyObject().(client.Object), client.RawPatch(types.MergePatchType, []byte(body)))
-}
-
-func (u user) delete(object client.Object) error { return u.api.Delete(u.e.Ctx, object) }
 
 func lock(e *labtest.Env, name string, operations ...policy.Operation) *policy.Lock {
 	return &policy.Lock{ObjectMeta: e.Meta(name), Spec: policy.LockSpec{
@@ -60,9 +37,9 @@ func awaitPass(e *labtest.Env, attempt func() error) {
 }
 
 func TestALockOnOurKinds(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	const rights = "patch,delete ciscodevices.cisco.vk"
-	anyone, owner := newUser(e, "anyone", rights), newUser(e, "owner", rights)
+	anyone, owner := e.NewUser("anyone", rights), e.NewUser("owner", rights)
 	held := lock(e, "exams", policy.OperationUpdate, policy.OperationDelete)
 	held.Spec.Exclusive = &policy.Exclusive{Name: "owner"}
 	e.Create(held)
@@ -71,31 +48,31 @@ func TestALockOnOurKinds(t *testing.T) {
 	other := e.AddDevice(sim.Options{}, labtest.InPool("a")).Object
 	const edit = `{"spec":{"maxPods":3}}`
 
-	awaitRefusal(e, "exams", func() error { return anyone.merge(device, edit) })
-	e.Refused("deleting", anyone.delete(device), "Lock exams")
-	e.Refused("removing the label", anyone.merge(device, `{"metadata":{"labels":null}}`), "Lock exams")
-	e.Refused("removing the finalizer", anyone.merge(device, `{"metadata":{"finalizers":null}}`), "Lock exams")
-	e.Allowed("applying it unchanged", anyone.merge(device, `{}`))
-	e.Allowed("a device that does not match", anyone.merge(other, edit))
-	e.Allowed("the exclusive user", owner.merge(device, edit))
+	awaitRefusal(e, "exams", func() error { return anyone.Merge(device, edit) })
+	e.Refused("deleting", anyone.Delete(device), "Lock exams")
+	e.Refused("removing the label", anyone.Merge(device, `{"metadata":{"labels":null}}`), "Lock exams")
+	e.Refused("removing the finalizer", anyone.Merge(device, `{"metadata":{"finalizers":null}}`), "Lock exams")
+	e.Allowed("applying it unchanged", anyone.Merge(device, `{}`))
+	e.Allowed("a device that does not match", anyone.Merge(other, edit))
+	e.Allowed("the exclusive user", owner.Merge(device, edit))
 	e.Update(held, func() { held.Spec.Exclusive.UID = "somebody-else" })
-	awaitRefusal(e, "exams", func() error { return owner.merge(device, edit) })
+	awaitRefusal(e, "exams", func() error { return owner.Merge(device, edit) })
 
 	e.Update(held, func() { held.Spec.ExpiresAt = new(metav1.NewTime(time.Now().Add(2 * time.Second))) })
 	e.AwaitPhase(held, policy.LockExpired)
-	awaitPass(e, func() error { return anyone.delete(device) })
+	awaitPass(e, func() error { return anyone.Delete(device) })
 
 	for name, operation := range map[string]policy.Operation{"freeze": policy.OperationConfigure, "keep": policy.OperationDelete} {
 		e.Create(lock(e, name, operation))
-		awaitRefusal(e, name, func() error { return anyone.merge(device, `{"metadata":{"labels":{"tier":"other"}}}`) })
-		e.Allowed("an edit under "+name, anyone.merge(device, edit))
+		awaitRefusal(e, name, func() error { return anyone.Merge(device, `{"metadata":{"labels":{"tier":"other"}}}`) })
+		e.Allowed("an edit under "+name, anyone.Merge(device, edit))
 		e.Delete(lock(e, name))
 	}
 }
 
 func TestALockOnKubernetesKindsNeedsTheNamespaceToOptIn(t *testing.T) {
-	e := start(t)
-	anyone := newUser(e, "anyone", "patch,delete configmaps", "patch,delete services", "delete pods")
+	e := labtest.Parallel(t)
+	anyone := e.NewUser("anyone", "patch,delete configmaps", "patch,delete services", "delete pods")
 	device := e.AddDevice(sim.Options{})
 	settings, pod := &corev1.ConfigMap{ObjectMeta: e.Meta("settings")}, e.HelloPod(device, "hello")
 	service := &corev1.Service{ObjectMeta: e.Meta("extra"), Spec: corev1.ServiceSpec{ClusterIP: corev1.ClusterIPNone}}
@@ -103,16 +80,16 @@ func TestALockOnKubernetesKindsNeedsTheNamespaceToOptIn(t *testing.T) {
 	held := lock(e, "exams", policy.OperationUpdate, policy.OperationDelete)
 	e.Create(held, settings, service)
 	e.AwaitReady(held)
-	e.Allowed("before opting in", anyone.delete(settings))
+	e.Allowed("before opting in", anyone.Delete(settings))
 
 	e.Kubectl("label", "namespace", e.Namespace, "policy.cisco.vk/locks=enabled")
-	awaitRefusal(e, "exams", func() error { return anyone.merge(settings, `{"data":{"a":"b"}}`) })
-	e.Refused("a kind from the Helm values", anyone.delete(service), "Lock exams")
+	awaitRefusal(e, "exams", func() error { return anyone.Merge(settings, `{"data":{"a":"b"}}`) })
+	e.Refused("a kind from the Helm values", anyone.Delete(service), "Lock exams")
 
 	// Routing, status and the final deletion all pass.
 	e.Create(pod)
 	e.Await(pod, "the locked Pod to run", func() bool { return pod.Status.Phase == corev1.PodRunning })
-	e.Refused("deleting the Pod", anyone.delete(pod), "Lock exams")
+	e.Refused("deleting the Pod", anyone.Delete(pod), "Lock exams")
 	e.Update(held, func() { held.Spec.Exclusive = &policy.Exclusive{Name: "anyone"} })
 	awaitPass(e, func() error { return e.AsUser("anyone").Delete(e.Ctx, pod) })
 	e.AwaitGone(pod)

@@ -18,7 +18,7 @@ var inlineManifest = regexp.MustCompile("(?ms)^(apiVersion: .*?)^(?:EOF|```)$")
 
 // This lab has every gate open, and allows the examples' addresses. Dry runs store nothing, so nothing dials them.
 func TestTheManualsManifestsAreAccepted(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	installGrantAPI(e)
 	user := e.Kubectl("auth", "whoami", "-o", "jsonpath={.status.userInfo.username}")
 	here := "namespace: " + e.Namespace

@@ -78,7 +78,7 @@ func untouched(e *labtest.Env, devices ...*labtest.Device) {
 }
 
 func TestTenDevicesStopOnABadCanary(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	devices := fleet(e, 10)
 	devices[0].Inject(sim.Fault{Kind: sim.WrongVersion})
 	rollout := exampleRollout(e, devices[0])
@@ -97,7 +97,7 @@ func TestTenDevicesStopOnABadCanary(t *testing.T) {
 }
 
 func TestALostNeighbourFailsTheHealthGate(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	devices := fleet(e, 2)
 	devices[0].Inject(sim.Fault{Kind: sim.LostNeighbor})
 	rollout := exampleRollout(e, devices[0])
@@ -112,7 +112,7 @@ func TestALostNeighbourFailsTheHealthGate(t *testing.T) {
 }
 
 func TestWavesAndBudgetsToTheEnd(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	devices := fleet(e, 6)
 	rollout := exampleRollout(e, devices[0])
 	e.Create(rollout)
@@ -148,7 +148,7 @@ func TestWavesAndBudgetsToTheEnd(t *testing.T) {
 }
 
 func TestPodsBlockAreToleratedOrAreDrained(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	device := fleet(e, 1)[0]
 	agent, shop := e.HelloPod(device, "agent"), e.HelloPod(device, "shop")
 	agent.Labels, shop.Labels = map[string]string{"app": "agent"}, map[string]string{"app": "shop", ops.LabelDrainSafe: "true"}
@@ -190,18 +190,18 @@ func TestPodsBlockAreToleratedOrAreDrained(t *testing.T) {
 }
 
 func TestWritingApprovingAndSteeringAreSeparateRights(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	const kind = " iosxesoftwarerollouts.ops.cisco.vk"
-	author := newUser(e, "author", "create,patch"+kind, "patch"+kind+"/status")
+	author := e.NewUser("author", "create,patch"+kind, "patch"+kind+"/status")
 	rollout := exampleRollout(e, e.Simulate(sim.Options{}))
-	e.Refused("without the right to upgrade", author.create(rollout), "create IOSXESoftwareUpgrades yourself")
+	e.Refused("without the right to upgrade", author.Create(rollout), "create IOSXESoftwareUpgrades yourself")
 	e.Grant("author", e.Namespace, "create iosxesoftwareupgrades.ops.cisco.vk")
-	e.Allowed("with it", author.create(rollout))
+	e.Allowed("with it", author.Create(rollout))
 	with := func(edit func(*ops.RolloutSpec)) error {
 		changed := rollout.DeepCopy()
 		changed.Name = "changed"
 		edit(&changed.Spec)
-		return author.create(changed)
+		return author.Create(changed)
 	}
 	drain := func(s *ops.RolloutSpec) {
 		s.Plan.Workloads = ops.RolloutWorkloads{Policy: ops.WorkloadsDrain, Drain: &ops.Drain{Namespaces: []string{e.Namespace}}}
@@ -218,15 +218,15 @@ func TestWritingApprovingAndSteeringAreSeparateRights(t *testing.T) {
 	e.Create(rollout)
 	e.AwaitNotReady(rollout, ops.ReasonPlanInvalid)
 	const approval, pause = `{"spec":{"approval":{"planHash":"x","approvedBy":"reviewer"}}}`, `{"spec":{"control":{"revision":1,"pause":true}}}`
-	e.Refused("approving", author.merge(rollout, approval), "verb approve")
-	e.Refused("pausing", author.merge(rollout, pause), "verb control")
-	e.Refused("editing the plan", author.merge(rollout, `{"spec":{"plan":{"force":true}}}`), "cannot change")
-	e.Refused("editing the status", author.api.Status().Patch(e.Ctx, rollout.DeepCopy(), client.RawPatch("application/merge-patch+json", []byte(`{"status":{"failedDevice":"x"}}`))), "only netkubelet's manager")
-	reviewer, gitops := newUser(e, "reviewer", "patch,approve,control"+kind), newUser(e, "gitops", "patch,approve"+kind)
-	e.Allowed("a reviewer's approval", reviewer.merge(rollout, approval))
-	e.Allowed("a reviewer's pause", reviewer.merge(rollout, pause))
-	e.Refused("a pause without a new revision", reviewer.merge(rollout, `{"spec":{"control":{"pause":true}}}`), "raise control.revision")
-	e.Refused("another's approval from Git", gitops.merge(rollout, approval), "attest")
+	e.Refused("approving", author.Merge(rollout, approval), "verb approve")
+	e.Refused("pausing", author.Merge(rollout, pause), "verb control")
+	e.Refused("editing the plan", author.Merge(rollout, `{"spec":{"plan":{"force":true}}}`), "cannot change")
+	e.Refused("editing the status", author.MergeStatus(rollout, `{"status":{"failedDevice":"x"}}`), "only netkubelet's manager")
+	reviewer, gitops := e.NewUser("reviewer", "patch,approve,control"+kind), e.NewUser("gitops", "patch,approve"+kind)
+	e.Allowed("a reviewer's approval", reviewer.Merge(rollout, approval))
+	e.Allowed("a reviewer's pause", reviewer.Merge(rollout, pause))
+	e.Refused("a pause without a new revision", reviewer.Merge(rollout, `{"spec":{"control":{"pause":true}}}`), "raise control.revision")
+	e.Refused("another's approval from Git", gitops.Merge(rollout, approval), "attest")
 	e.Grant("gitops", e.Namespace, "attest"+kind)
-	e.Allowed("the same, attested", gitops.merge(rollout, approval))
+	e.Allowed("the same, attested", gitops.Merge(rollout, approval))
 }

@@ -81,7 +81,7 @@ func TestATeamReachesOnlyWhatWasGranted(t *testing.T) {
 }
 
 func TestARolloutAcrossNamespaces(t *testing.T) {
-	team := start(t)
+	team := labtest.Parallel(t)
 	campus := labtest.New(t)
 	installGrantAPI(campus)
 	devices := fleet(campus, 2)
@@ -117,7 +117,7 @@ spec: {from: [{group: ops.cisco.vk, kind: ` + kind + `, namespace: ` + team.Name
 }
 
 func TestIntentGivesItsAuthorNoNewRight(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	e.Grant("author", e.Namespace, "create iosxeconfigbundles.config.cisco.vk", "create nxosconfigs.config.cisco.vk")
 	create := func(kind, spec string) error {
 		_, err := e.TryKubectl("apiVersion: config.cisco.vk/v1alpha1\nkind: "+kind+"\nmetadata: {name: x}\nspec: {"+spec+"}", "create", "--as=author", "--dry-run=server", "--validate=false", "-f", "-")
@@ -139,7 +139,7 @@ func TestIntentGivesItsAuthorNoNewRight(t *testing.T) {
 }
 
 func TestAFreezeHoldsBackIntentAndReboots(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	device := e.ReadyDevice(sim.Options{}, func(d *v1alpha1.CiscoDevice) { d.Labels = map[string]string{"building": "library"} })
 	e.Apply(e.Example("lock.yaml"))
 	e.Apply(`
@@ -167,7 +167,7 @@ spec: {deviceRef: {name: ` + device.Name() + `}, confirm: ` + device.Name() + `,
 }
 
 func TestRolesForPeople(t *testing.T) {
-	e := start(t)
+	e := labtest.Parallel(t)
 	roles := []string{"admin", "operator", "developer", "viewer"}
 	for _, role := range roles {
 		e.Bind(role, e.Namespace, "netkubelet-"+role)

@@ -63,11 +63,28 @@ func New(t testing.TB) *Env {
 	return e
 }
 
+// Parallel is New for a test that runs beside the package's others.
+func Parallel(t *testing.T) *Env {
+	t.Helper()
+	t.Parallel()
+	return New(t)
+}
+
 // Must fails the test on an error.
 func (e *Env) Must(err error) {
 	e.T.Helper()
 	if err != nil {
 		e.T.Fatal(err)
+	}
+}
+
+// Mentions fails the test unless the message holds all the texts, and carries on.
+func (e *Env) Mentions(message string, texts ...string) {
+	e.T.Helper()
+	for _, text := range texts {
+		if !strings.Contains(message, text) {
+			e.T.Errorf("%q is missing from: %s", text, message)
+		}
 	}
 }
 
