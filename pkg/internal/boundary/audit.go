@@ -121,7 +121,7 @@ func (i Installation) audit(grants []grant) map[string]Findings {
 		switch {
 		case g.allows("impersonate", "", "serviceaccounts", accounts...):
 			note(g.Namespace, func(f *Findings) { f.Lapses.add("%s lets its subjects impersonate the worker accounts", g) })
-		case g.allows("get", "", "pods/log"):
+		case g.allows("get", "", "pods/log"), g.allows("get", "", "*/log"):
 			note(g.Namespace, func(f *Findings) { f.Warnings.add("%s lets its subjects read the workers' logs", g) })
 		case g.allows("delete", "", "pods"), g.allows("deletecollection", "", "pods"), g.allows("delete", "apps", "deployments"):
 			note(g.Namespace, func(f *Findings) { f.Warnings.add("%s lets its subjects delete workers", g) })

@@ -44,6 +44,7 @@ func TestAudit(t *testing.T) {
 		"impersonation of another account":    {bind("lab", "r", person, rule("impersonate", "serviceaccounts", "ci")), 0, 0},
 		"impersonation elsewhere":             {bind("shop", "r", person, rule("impersonate", "serviceaccounts")), 0, 0},
 		"logs":                                {bind("lab", "r", person, rule("get", "pods/log")), 0, 1},
+		"logs of every kind":                  {bind("lab", "r", person, rule("get", "*/log")), 0, 1},
 		"deleting Pods":                       {bind("lab", "r", person, rule("delete", "pods")), 0, 1},
 	} {
 		found := installation.audit([]grant{test.grant})
