@@ -40,7 +40,7 @@ func failureReason(err error) string {
 // awaitDevice needs no timer, since a change of health brings another pass.
 func awaitDevice(served *worker.Device) outcome {
 	if health := served.Health(); health.Err != nil {
-		return reconcile.Progressing(opsv1alpha1.PhasePending, "DeviceNotReady", "waiting for CiscoDevice %s, which is not Ready: %s", served.Name, health.Reason())
+		return reconcile.Progressing(opsv1alpha1.PhasePending, opsv1alpha1.ReasonDeviceNotReady, "waiting for CiscoDevice %s, which is not Ready: %s", served.Name, health.Reason())
 	}
 	return outcome{}
 }

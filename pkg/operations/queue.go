@@ -64,7 +64,7 @@ func (r *run) obstacle(ctx context.Context, ahead []opsv1alpha1.Fenced) (outcome
 	case r.served.Object().DeletionTimestamp != nil:
 		return r.cancel("DeviceDeleted", "the CiscoDevice is being deleted"), nil
 	case health.Reason() != v1alpha1.ReasonConnected:
-		return r.wait("DeviceNotReady", "waiting for CiscoDevice %s, which is not Ready: %s", r.served.Name, health.Reason()), nil
+		return r.wait(opsv1alpha1.ReasonDeviceNotReady, "waiting for CiscoDevice %s, which is not Ready: %s", r.served.Name, health.Reason()), nil
 	}
 	if held, err := r.frozen(ctx); err != nil || !held.IsZero() || len(ahead) == 0 {
 		return held, err

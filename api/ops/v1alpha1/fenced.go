@@ -19,6 +19,9 @@ const (
 	PhaseCancelled = "Cancelled"
 )
 
+// ReasonDeviceNotReady is why an operation or a query waits while its CiscoDevice is not Ready.
+const ReasonDeviceNotReady = "DeviceNotReady"
+
 // Via is the protocol by which a device was asked.
 type Via string
 

@@ -101,7 +101,7 @@ func (c *Client) Ask(ctx context.Context, device *v1alpha1.CiscoDevice, operatio
 
 	// A device that was Ready a moment ago is likely to be so again.
 	hopeless := !IsReady(device) && device.Status.Phase != v1alpha1.DeviceProvisioning
-	waitsInVain := func() bool { return hopeless && Ready(query).Reason == "DeviceNotReady" }
+	waitsInVain := func() bool { return hopeless && Ready(query).Reason == ops.ReasonDeviceNotReady }
 	err := c.Await(ctx, query, timeout, func() bool { return query.Status.CompletionTime != nil || IsStalled(query) || waitsInVain() })
 	switch {
 	case errors.Is(err, ErrTimeout) && query.Status.Phase == "":
