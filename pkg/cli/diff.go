@@ -49,7 +49,7 @@ func (a *app) diff() *cobra.Command {
 Removals by pruning are included. Nothing is written to a device or claimed, and no config is touched.
 
 Secrets that secretRefs names are compared by the worker, as the cluster has them. A secret that the intent spells out, and a Secret
-in the files, are not sent. They are named as not compared, and so are a device's configPrereqs and a NetworkControllerConfig.
+in the files, are not sent. They are named as not compared, and so are a device's configPrereqs and new labels, and a NetworkControllerConfig.
 The exit code is 0 if nothing that was compared would change, 1 if something would, and 2 on an error.`,
 		Example:     "  kubectl nk diff -f access.yaml\n  kubectl nk diff -f vlans.yaml --device sw1    # a bare source",
 		Annotations: givesVerdict,
@@ -76,7 +76,7 @@ The exit code is 0 if nothing that was compared would change, 1 if something wou
 				results[i].Error = cluster.Explain(err).Error()
 			}
 		})
-		return a.reportDiff(diffReport{results, beyondDiff(set, device)})
+		return a.reportDiff(diffReport{results, beyondDiff(ctx, c, set, device)})
 	})
 	return command
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -63,15 +64,22 @@ func diffTargets(ctx context.Context, c *cluster.Client, planned manifests.Overl
 }
 
 // beyondDiff names what the files hold that could change a device and is no target. An empty device stands for all.
-func beyondDiff(files *manifests.Set, device string) (gaps []manifests.Problem) {
+func beyondDiff(ctx context.Context, c *cluster.Client, files *manifests.Set, device string) (gaps []manifests.Problem) {
 	for _, at := range files.Secrets {
 		gaps = append(gaps, manifests.Problem{Place: at, Message: "not compared; secretRefs gives the Secret that the cluster has now"})
 	}
 	for _, document := range files.Documents {
 		switch object := document.Object.(type) {
 		case *v1alpha1.CiscoDevice:
-			if object.Spec.ConfigPrereqs != nil && (device == "" || device == object.Name) {
+			if device != "" && device != object.Name {
+				continue
+			}
+			if object.Spec.ConfigPrereqs != nil {
 				gaps = append(gaps, manifests.Problem{Place: document.Place, Message: "spec.configPrereqs is not compared"})
+			}
+			if live, err := c.DeviceIn(ctx, object.Namespace, object.Name); err == nil && !maps.Equal(live.Labels, object.Labels) {
+				gaps = append(gaps, manifests.Problem{Place: document.Place,
+					Message: "its labels differ from the cluster's; what they change for configs and bundles outside the files is not compared"})
 			}
 		case *configv1alpha1.NetworkControllerConfig:
 			gaps = append(gaps, manifests.Problem{Place: document.Place, Message: "not compared; in report mode its status lists what would change"})

@@ -82,6 +82,16 @@ apiVersion: cisco.vk/v1alpha1
 kind: CiscoDevice
 metadata: {name: new}
 spec: {driver: XE, address: 192.0.2.1, username: u, credentialSecretRef: {name: own}, configPrereqs: {configuration: {vlan: {vlans: [{id: 5}]}}}}
+---
+apiVersion: cisco.vk/v1alpha1
+kind: CiscoDevice
+metadata: {name: %s, labels: {role: %s}}
+spec: {driver: XE, address: 192.0.2.2, username: u, credentialSecretRef: {name: own}}
+---
+apiVersion: config.cisco.vk/v1alpha1
+kind: NetworkControllerConfig
+metadata: {name: fabric}
+spec: {controllerRef: {name: sdwan}, managedSections: [sites], modelSource: {format: netascode-sdwan, modelVersion: 1.5.0}, source: {inline: {sdwan: {}}}}
 `
 
 func (e env) reads(good, bad *labtest.Device) {
@@ -90,8 +100,9 @@ func (e env) reads(good, bad *labtest.Device) {
 	imported := e.nk(0, "import %s %s", good.Name(), developer).prints("name: GUESTS", "# - aaa.usernames[name=admin]").lacks(sim.DefaultPassword, "$9$").out
 	e.try(imported, "diff -f - "+developer).exits(0).says("no difference").lacks("compared")
 	e.try("system: {enable_secret: hush}", "diff -f - --device "+good.Name()).exits(0).says("not compared: system.enable_secret", "no difference in what was compared").lacks("hush")
-	e.try(imported+besideIntent, "diff -f - -o json").exits(0).prints(`"object": "Secret snmp"`).lacks("hush").
-		says("Secret snmp: not compared", "CiscoDevice new: spec.configPrereqs is not compared", "no difference in what was compared")
+	e.try(imported+fmt.Sprintf(besideIntent, good.Name(), "access"), "diff -f - -o json").exits(0).prints(`"object": "Secret snmp"`).lacks("hush", "labels differ").
+		says("Secret snmp: not compared", "CiscoDevice new: spec.configPrereqs is not compared", "NetworkControllerConfig fabric: not compared", "no difference in what was compared")
+	e.try(imported+fmt.Sprintf(besideIntent, good.Name(), "core"), "diff -f -").exits(0).says("CiscoDevice " + good.Name() + ": its labels differ")
 	e.try(strings.Replace(imported, "GUESTS", "VISITORS", 1), "diff -f - "+developer).exits(1).prints("- vlan/vlan-list[id=30]/name: GUESTS + vlan/vlan-list[id=30]/name: VISITORS")
 	e.try(strings.Replace(imported, "id: 30", "id: 5000", 1), "diff -f -").exits(2).says("from 1 to 4094")
 	e.nk(1, "reboot %s --yes", good.Name()).says("gnoi.enableWriteClass")
