@@ -68,8 +68,15 @@ func (u *upgradeRun) refuse(reason, format string, args ...any) (outcome, error)
 	return u.fail(opsv1alpha1.UpgradePreflightFailed, reason, format, args...), nil
 }
 
-// preflight runs each time the fence is taken, and after somebody else's install, since anything may have happened meanwhile.
+// preflight runs each time the fence is taken, and again after an install that got in before the activation.
 func (u *upgradeRun) preflight(ctx context.Context) (outcome, error) {
+	interrupted := u.status.Fence == opsv1alpha1.FenceDisrupting
+	if !interrupted {
+		// Anything may have happened while the fence was not held.
+		u.state.Members, u.state.NetworkBefore = nil, nil
+	} else if !u.windowIsOpen() {
+		return u.goTo(stepAwaitingWindow), nil
+	}
 	software, err := read(ctx, u.run, device.Operator.Software)
 	switch class := device.ClassOf(err); {
 	case class == device.Unsupported || class == device.NotFound:
@@ -84,8 +91,13 @@ func (u *upgradeRun) preflight(ctx context.Context) (outcome, error) {
 	case software.Busy:
 		return u.waitForInstall(), nil
 	}
-	u.state.Members = nil
 	u.note(software)
+	if missing := u.missingMember(); interrupted && missing != "" {
+		if u.inStep() > units.Seconds(u.spec.InstallTimeoutSeconds) {
+			return u.refuse(reasonDeviceBusy, "%s has not returned within installTimeoutSeconds of another install; see `show switch`", missing)
+		}
+		return u.wait(reasonDeviceBusy, "waiting for %s to return after another install", missing), nil
+	}
 	running := software.Members[0].Running
 	uncommitted := slices.IndexFunc(software.Members, func(member device.SoftwareMember) bool { return !member.Committed })
 	later := slices.IndexFunc(software.Members, func(member device.SoftwareMember) bool { return version.Compare(member.Running, u.target) > 0 })
@@ -187,6 +199,16 @@ func (u *upgradeRun) note(software device.Software) {
 	if len(software.Members) > 0 {
 		u.state.RunningVersion = software.Members[0].Running
 	}
+}
+
+// missingMember names a member that note has seen and now lacks, if there is one.
+func (u *upgradeRun) missingMember() string {
+	for _, member := range u.state.Members {
+		if member.Version == "" {
+			return member.Name
+		}
+	}
+	return ""
 }
 
 func allRun(software device.Software, wanted string) bool {

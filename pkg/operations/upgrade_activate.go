@@ -44,7 +44,7 @@ func (u *upgradeRun) activating(ctx context.Context) (outcome, error) {
 }
 
 func (u *upgradeRun) lastChecks(ctx context.Context) (outcome, error) {
-	// The upgrade's own install was seen to end, so one that runs now is a person's, and may change what preflight found.
+	// An install that runs now may change what preflight found.
 	switch held, err := u.awaitInstall(ctx); {
 	case err != nil:
 		return outcome{}, err
@@ -65,7 +65,10 @@ func (u *upgradeRun) planActivation(ctx context.Context, operator device.Operato
 	if held, err := u.settleConfig(ctx, operator, u.configChoice(opsv1alpha1.PhaseFailed), true); err != nil || !held.IsZero() {
 		return call, held, err
 	}
-	u.state.NetworkBefore, err = readNetwork(ctx, operator, u.object)
+	// The first reading stands: after somebody else's reload, links may not be back yet.
+	if u.state.NetworkBefore == nil {
+		u.state.NetworkBefore, err = readNetwork(ctx, operator, u.object)
+	}
 	return planned(call, err)
 }
 
@@ -84,13 +87,12 @@ func (u *upgradeRun) settled(ctx context.Context, callName, wanted string) (devi
 	if err == nil {
 		u.note(software)
 	}
-	missing := slices.IndexFunc(u.state.Members, func(member opsv1alpha1.Member) bool { return member.Version == "" })
 	var awaited string
 	switch {
 	case err != nil:
 		awaited = "the device to show its software"
-	case missing >= 0:
-		awaited = u.state.Members[missing].Name + " to return"
+	case u.missingMember() != "":
+		awaited = u.missingMember() + " to return"
 	case software.Busy:
 		awaited = "the device to finish its activation"
 	case allRun(software, wanted) && slices.ContainsFunc(software.Members, func(member device.SoftwareMember) bool { return !member.Committed }):

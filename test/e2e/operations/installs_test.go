@@ -16,8 +16,8 @@ import (
 
 func TestAnInstallThatBeginsAtTheLastMomentIsWaitedOut(t *testing.T) {
 	e := newEnv(t)
-	endless := sim.Options{Timings: sim.Timings{ImageActivate: time.Hour}}
-	rebooted, upgraded := e.add(endless), e.add(endless)
+	endless := sim.Timings{ImageActivate: time.Hour}
+	rebooted, upgraded := e.add(sim.Options{Timings: endless}), e.add(sim.Options{Timings: endless, Platform: sim.C9300Stack})
 	e.ends(e.upgrade("prepare", upgraded, putImage(upgraded), "strategy: PrepareOnly"), "Prepared Prepared Released")
 	e.AwaitReady(rebooted.Object)
 
@@ -45,11 +45,24 @@ func TestAnInstallThatBeginsAtTheLastMomentIsWaitedOut(t *testing.T) {
 		t.Fatalf("the upgrade is at the step %s, so it will not inspect what the install leaves", upgrade.Status.Step)
 	}
 
+	// The stack comes back without its last member and one uplink.
+	baseline, serials := upgrade.Status.NetworkBefore.DeepCopy(), upgraded.Serials()
+	upgraded.SetSerials(serials[0], serials[1])
+	upgraded.Inject(sim.Fault{Kind: sim.LostNeighbor})
 	rebooted.PowerCycle()
 	upgraded.PowerCycle()
 	e.ends(action, "Succeeded Rebooted Released")
 	e.received(rebooted, reloadRPC, 1)
+	e.Await(upgrade, "the wait for the member, or a call", func() bool {
+		_, message := ready(upgrade)
+		return strings.Contains(message, "to return after another install") || len(upgrade.Status.Calls) > 0
+	})
+	e.received(upgraded, activateRPC, 0)
+	upgraded.SetSerials(serials[0], serials[1:]...)
 	e.Eventually("the activation", func() bool { return len(upgraded.Requests(activateRPC)) == 1 })
+	if e.Get(upgrade); len(upgrade.Status.NetworkBefore.Lacks(baseline)) > 0 {
+		t.Errorf("a health gate would no longer ask for %v", upgrade.Status.NetworkBefore.Lacks(baseline))
+	}
 }
 
 // activateByHand begins an activation as a person would, past the fence.

@@ -11,9 +11,13 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	ops "github.com/netkubelet/netkubelet/api/ops/v1alpha1"
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
+	"github.com/netkubelet/netkubelet/pkg/manager/internal/delegation"
+	"github.com/netkubelet/netkubelet/pkg/manager/internal/owned"
 )
 
 func readyDevice(name, labelText string) *v1alpha1.CiscoDevice {
@@ -117,6 +121,22 @@ func TestNetworkGate(t *testing.T) {
 	} {
 		if got := networkProblem(test.gate, before, test.after); got != test.want {
 			t.Errorf("got %q, want %q", got, test.want)
+		}
+	}
+}
+
+func TestTheGateHoldsAfterSomebodyElsesActivation(t *testing.T) {
+	rollout := newRollout()
+	rollout.Spec.Plan.Health = ops.RolloutHealth{MaxObservationAgeSeconds: 600}
+	for want, before := range map[string]*ops.NetworkState{"": nil, "it lacks interface Gi1": {InterfacesUp: []string{"Gi1"}}} {
+		soaking := &target{TargetStatus: ops.TargetStatus{Phase: ops.TargetSoaking, Since: metav1.Now(), Upgrade: "u"}, device: readyDevice("sw", "role=access")}
+		upgrade := &ops.IOSXESoftwareUpgrade{ObjectMeta: metav1.ObjectMeta{Namespace: "lab", Name: "u",
+			Labels: map[string]string{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy, labelRolloutUID: string(rollout.UID)}}}
+		upgrade.Status.NetworkBefore, upgrade.Status.NetworkAfter = before, &ops.NetworkState{Time: metav1.Now(), Resync: string(soaking.Phase)}
+		api := fake.NewClientBuilder().WithScheme(kube.NewScheme()).WithObjects(upgrade).Build()
+		r := &run{reconciler: &reconciler{api: owned.API{Client: api, Live: api}}, rollout: rollout, plan: &rollout.Spec.Plan, actor: delegation.Actor{Namespace: "lab"}}
+		if got, err := r.gateProblem(t.Context(), soaking); got != want || err != nil {
+			t.Errorf("got %q and %v, want %q", got, err, want)
 		}
 	}
 }

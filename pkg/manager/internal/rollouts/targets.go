@@ -186,7 +186,8 @@ func (r *run) gateProblem(ctx context.Context, t *target) (string, error) {
 	if err != nil || upgrade == nil {
 		return "upgrade " + t.Upgrade + ", which holds its readings, was deleted", err
 	}
-	if upgrade.Status.Call(ops.CallActivate) == nil {
+	// Without a call there is a baseline if somebody else's activation got in first.
+	if upgrade.Status.Call(ops.CallActivate) == nil && upgrade.Status.NetworkBefore == nil {
 		return "", nil
 	}
 	// Only a reading that was asked for in this phase counts.
