@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	ops "github.com/netkubelet/netkubelet/api/ops/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/internal/kube"
@@ -42,8 +41,7 @@ func Add(controllers manager.Manager, settings *install.Settings, monitor *enfor
 	loop.Recorder = controllers.GetEventRecorder(install.EventSource)
 	return builder.ControllerManagedBy(controllers).
 		For(&ops.IOSXESoftwareRollout{}).
-		Watches(&ops.IOSXESoftwareUpgrade{}, handler.EnqueueRequestsFromMapFunc(kube.NamedBy(annotationRolloutNamespace, annotationRolloutName)),
-			builder.WithPredicates(predicate.NewPredicateFuncs(func(upgrade client.Object) bool { return owned.IsMarked(upgrade) }))).
+		Watches(&ops.IOSXESoftwareUpgrade{}, handler.EnqueueRequestsFromMapFunc(kube.NamedBy(annotationRolloutNamespace, annotationRolloutName))).
 		Complete(loop)
 }
 
