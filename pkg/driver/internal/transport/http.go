@@ -72,7 +72,9 @@ func (h *HTTP) Exchange(request *http.Request, writes bool) (status int, body []
 		return 0, nil, h.Unanswered(err, writes && connected.Load())
 	}
 	defer response.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1)); err != nil {
+	// A refused login must count even if its body breaks off, or the same password would be tried until the account locks.
+	refused := response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden
+	if body, err = io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1)); err != nil && !refused {
 		return 0, nil, h.Unanswered(err, writes)
 	}
 	return response.StatusCode, body, nil

@@ -21,9 +21,11 @@ func TestFailuresAreClassifiedAndWritesAreNotRepeated(t *testing.T) {
 			_, _ = io.WriteString(w, body)
 		}
 	}
-	brokenOff := func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Length", "1000")
-		_, _ = io.WriteString(w, done[:20])
+	brokenOff := func(status int) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Content-Length", "1000")
+			answer(status, done[:20])(w, r)
+		}
 	}
 	for name, c := range map[string]struct {
 		handler     http.HandlerFunc
@@ -34,7 +36,8 @@ func TestFailuresAreClassifiedAndWritesAreNotRepeated(t *testing.T) {
 		"not JSON":   {answer(200, "<html>"), device.BadReply, device.OutcomeUnknown},
 		"no output":  {answer(200, "{}"), device.BadReply, device.OutcomeUnknown},
 		"oversized":  {answer(200, done+strings.Repeat(" ", transport.MaxReplyBytes)), device.BadReply, device.OutcomeUnknown},
-		"broken off": {brokenOff, device.Unreachable, device.OutcomeUnknown},
+		"broken off": {brokenOff(200), device.Unreachable, device.OutcomeUnknown},
+		"cut login":  {brokenOff(401), device.Unauthorized, device.Unauthorized},
 		"lost reply": {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, device.Unreachable, device.OutcomeUnknown},
 	} {
 		d := canned.Start(t)
