@@ -55,6 +55,14 @@ func (l *loop) recordFiles(pods []*corev1.Pod) {
 	}
 }
 
+// remainingApps are those that keep the device from being deleted. Mere files do not while an outage prevents their removal.
+func (l *loop) remainingApps() []string {
+	return slices.DeleteFunc(l.ownApps(), func(id string) bool {
+		view := l.view(id)
+		return l.outage != nil && view.HasFiles && !view.Configured && view.State == device.AppAbsent
+	})
+}
+
 // dataOf names the directory that a Pod may have in the device's shared storage. The Pod may be nil.
 func (l *loop) dataOf(pod *corev1.Pod) string {
 	emptyDir := func(volume corev1.Volume) bool { return volume.EmptyDir != nil }

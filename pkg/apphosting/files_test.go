@@ -61,3 +61,18 @@ func TestAPackageOutlivesALostConfigurationUntilItsLastAppGoes(t *testing.T) {
 		t.Errorf("still known: %v", left)
 	}
 }
+
+func TestMereFilesHoldADeviceOnlyWhileTheyCanBeRemoved(t *testing.T) {
+	l := loopWithoutDevice()
+	l.configs = map[string]device.AppRecord{l.owner.ID("pod", 0, "web"): configuredWith("flash:/" + fetched)}
+	l.recordFiles(nil)
+	if l.outage = (&outage{reason: reasonIOxDisabled}); len(l.remainingApps()) != 1 {
+		t.Error("a configured app does not count with IOx off")
+	}
+	if l.configs = nil; len(l.remainingApps()) != 0 {
+		t.Error("its package counts with IOx off")
+	}
+	if l.outage = nil; len(l.remainingApps()) != 1 {
+		t.Error("its package does not count with IOx on")
+	}
+}

@@ -171,7 +171,7 @@ func (l *loop) report() {
 	if l.outage != nil && l.outage.reason != reasonIOxDisabled {
 		return
 	}
-	count := len(l.ownApps())
+	count := len(l.remainingApps())
 	released := l.deleting() && count == 0 && l.inFlight == nil
 	l.served.Report(func(report *v1alpha1.WorkerReport) {
 		report.Apps, report.AdoptableApps, report.Released = int32(count), l.adoptable, released

@@ -109,6 +109,12 @@ func (l *loop) fetchPackage(ctx context.Context, apps device.AppHost, j *job) er
 	image := j.app.Image
 	name := cmp.Or(image.Reference, image.URL)
 	if image.Reference != "" && l.packagePath(j) != image.Path {
+		// The next configuration names another package, and nothing would remember this one.
+		if !j.shared {
+			if err := removeIfPresent(ctx, apps, j.download); err != nil {
+				return err
+			}
+		}
 		return cmp.Or(apps.UnconfigureApp(ctx, j.id), device.Errorf(device.Busy, "the Pod's inputs have changed, so its app is configured again"))
 	}
 	if j.proven && !j.suspect {

@@ -1,6 +1,7 @@
 package apphosting
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -189,6 +190,22 @@ func TestAPowerCutLosesTheConfiguration(t *testing.T) {
 	e.Delete(pod)
 	if e.AwaitGone(pod); len(d.Files()) != 1 {
 		t.Errorf("want only hello.tar, not %v", d.Files())
+	}
+}
+
+func TestAPackageThatNeverInstalledGoesWhenAnotherReplacesIt(t *testing.T) {
+	e := newEnv(t)
+	d := e.node(sim.Options{})
+	d.Inject(sim.Fault{Kind: sim.FailedInstall})
+	pod := e.pod("app", d, image(e.push(e.registry(), "web:1", 0, "amd64")))
+	e.Eventually("an install", func() bool { return len(d.Requests("app-hosting install")) > 0 })
+	replaced := d.Files()
+	e.Update(pod, func() { pod.Annotations = map[string]string{"cisco.vk/capture-output": "false"} })
+	e.Eventually("another package", func() bool {
+		return slices.ContainsFunc(d.Files(), func(name string) bool { return !slices.Contains(replaced, name) })
+	})
+	if files := d.Files(); len(files) != len(replaced) {
+		t.Errorf("the device had %v, and has %v", replaced, files)
 	}
 }
 
