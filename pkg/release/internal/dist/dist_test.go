@@ -69,6 +69,12 @@ func TestAReleaseUnpacksAndMatchesItsChecksums(t *testing.T) {
 		found[header.Name] = string(must(io.ReadAll(files)))
 	}
 	if found["netkubelet"] != script("netkubelet", platform{"linux", "arm64"}) || found["etc/ssl/certs/ca-certificates.crt"] != "authorities" {
-		t.Errorf("the image holds %q", found)
+		t.Errorf("the image holds %.100q", found)
+	}
+	licenses := string(must(os.ReadFile(filepath.Join(unpacked, "netkubelet_1.2.3_linux_arm64", licensesFile))))
+	for _, want := range []string{"==== golang.org/x/sys: LICENSE\n\nCopyright", "==== github.com/prometheus/client_golang: NOTICE\n"} {
+		if strings.Count(licenses, want) != 1 || !strings.Contains(found[licensesFile], want) {
+			t.Errorf("the archive and the image do not each hold %q once", want)
+		}
 	}
 }

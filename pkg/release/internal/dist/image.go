@@ -25,8 +25,8 @@ func systemAuthorities() ([]byte, error) {
 	return nil, errors.New("this machine has no bundle of certificate authorities for the image; name one in CA_BUNDLE")
 }
 
-// image returns an OCI archive with an image for each architecture. It is what the Dockerfile builds.
-func (r release) image(products map[string][]byte) ([]byte, error) {
+// image returns an OCI archive with an image for each architecture's files. It is what the Dockerfile builds, and the licences.
+func (r release) image(products map[string]map[string]file) ([]byte, error) {
 	var architectures v1.ImageIndex = empty.Index
 	for _, arch := range slices.Sorted(maps.Keys(products)) {
 		image, err := r.imageFor(arch, products[arch])
@@ -48,9 +48,11 @@ func (r release) image(products map[string][]byte) ([]byte, error) {
 	return archive("", files), err
 }
 
-func (r release) imageFor(arch string, product []byte) (v1.Image, error) {
+func (r release) imageFor(arch string, product map[string]file) (v1.Image, error) {
 	packed := compress(archive("", map[string]file{
-		"netkubelet":                        {content: product, executable: true},
+		"netkubelet":                        product["netkubelet"],
+		"LICENSE":                           product["LICENSE"],
+		licensesFile:                        product[licensesFile],
 		"etc/ssl/certs/ca-certificates.crt": {content: r.authorities},
 	}))
 	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(packed)), nil }, tarball.WithMediaType(types.OCILayer))

@@ -70,10 +70,14 @@ func run() (err error) {
 
 func (r release) goBuild(target platform, folder string) error {
 	fmt.Fprintf(os.Stderr, "Building for %s/%s (some minutes the first time)\n", target.os, target.arch)
-	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -X "+versionVariable+"="+r.version, "-o", folder+"/", "./cmd/...")
-	build.Dir, build.Stdout, build.Stderr = r.root, os.Stderr, os.Stderr
-	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+target.os, "GOARCH="+target.arch)
-	return build.Run()
+	return r.goFor(target, "build", "-trimpath", "-ldflags=-s -X "+versionVariable+"="+r.version, "-o", folder+"/", "./cmd/...").Run()
+}
+
+func (r release) goFor(target platform, args ...string) *exec.Cmd {
+	command := exec.Command("go", args...)
+	command.Dir, command.Stderr = r.root, os.Stderr
+	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+target.os, "GOARCH="+target.arch)
+	return command
 }
 
 // writeTo writes nothing unless all of the release could be built.
@@ -96,7 +100,7 @@ func (r release) writeTo(out string) error {
 }
 
 func (r release) build() (artifacts map[string][]byte, err error) {
-	artifacts, products := map[string][]byte{}, map[string][]byte{}
+	artifacts, products := map[string][]byte{}, map[string]map[string]file{}
 	for _, target := range r.platforms {
 		files, err := r.contents(target)
 		if err != nil {
@@ -105,7 +109,7 @@ func (r release) build() (artifacts map[string][]byte, err error) {
 		name := fmt.Sprintf("netkubelet_%s_%s_%s", r.version, target.os, target.arch)
 		artifacts[name+".tar.gz"] = compress(archive(name, files))
 		if target.os == "linux" {
-			products[target.arch] = files["netkubelet"].content
+			products[target.arch] = files
 		}
 	}
 	if len(products) > 0 {
@@ -131,6 +135,11 @@ func (r release) contents(target platform) (map[string]file, error) {
 	if err != nil {
 		return nil, err
 	}
+	licenses, err := r.licenses(target)
+	if err != nil {
+		return nil, err
+	}
+	files[licensesFile] = file{content: licenses}
 	for _, name := range programs {
 		content, err := os.ReadFile(filepath.Join(folder, name))
 		if err != nil {
