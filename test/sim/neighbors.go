@@ -29,7 +29,11 @@ func (u *uplinks) name(link int) string {
 	return fmt.Sprint("GigabitEthernet1/0/", link)
 }
 
-func (u *uplinks) up(link int) bool { return link == 1 || !u.secondDown }
+func (u *uplinks) shut(link int) bool {
+	return stateOf[*configuration](u.d).native().At(interfaceParts(u.name(link))...).At("shutdown") != nil
+}
+
+func (u *uplinks) up(link int) bool { return !u.shut(link) && (link == 1 || !u.secondDown) }
 
 // each builds an entry for every link that is up.
 func (u *uplinks) each(entry func(link int, peer string) dt.Object) (entries []any) {
@@ -46,9 +50,14 @@ func (u *uplinks) interfaceData() dt.Object {
 	var entries []any
 	octets := int64(time.Since(u.d.bootTime).Seconds()) * 1000
 	for link := 1; link <= 2; link++ {
-		status := map[bool]string{true: "if-oper-state-ready", false: "if-oper-state-lower-layer-down"}[u.up(link)]
+		admin, status := "if-state-up", "if-oper-state-ready"
+		if u.shut(link) {
+			admin, status = "if-state-down", "if-oper-state-no-pass"
+		} else if !u.up(link) {
+			status = "if-oper-state-lower-layer-down"
+		}
 		entries = append(entries, dt.Object{
-			"name": u.name(link), "description": fmt.Sprint("to dist", link), "admin-status": "if-state-up", "oper-status": status,
+			"name": u.name(link), "description": fmt.Sprint("to dist", link), "admin-status": admin, "oper-status": status,
 			"statistics": dt.Object{"in-octets": fmt.Sprint(octets), "out-octets-64": fmt.Sprint(2 * octets), "in-errors": 0, "rx-kbps": "8"},
 		})
 	}

@@ -57,6 +57,8 @@ func TestTheTelemetryExampleStreamsAndReconnects(t *testing.T) {
 	if line := e.Metric(worker, operStatus, secondLink, "ready"); line != "" {
 		t.Errorf("the old state stayed: %s", line)
 	}
+	device.CLI("configure terminal", "interface Gi1/0/1", "shutdown", "end")
+	e.AwaitMetric(worker, operStatus, `"GigabitEthernet1/0/1"`, `value="if-oper-state-no-pass"`)
 	e.Eventually("a second sample", func() bool { return e.AwaitMetric(worker, octets, secondLink) != first })
 	if e.Get(object); object.ResourceVersion != version {
 		t.Errorf("samples changed the status to %+v", object.Status)
