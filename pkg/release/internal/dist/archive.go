@@ -71,9 +71,9 @@ func chartVersion() string {
 	return string(versionLines.FindSubmatch(text)[2])
 }
 
-// chart packs the chart as `helm package` would. Its appVersion is the image's default tag.
-func (r release) chart() ([]byte, error) {
+// chart gives the chart's files the release's version. Its appVersion is the image's default tag.
+func (r release) chart() (map[string]file, error) {
 	files, err := readTree(charts.Files, ".")
 	files[chartFile] = file{content: versionLines.ReplaceAll(files[chartFile].content, []byte("$1: "+r.version))}
-	return compress(archive("", files)), err
+	return files, err
 }

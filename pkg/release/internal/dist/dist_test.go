@@ -51,8 +51,10 @@ func TestAReleaseUnpacksAndMatchesItsChecksums(t *testing.T) {
 	if said := must(exec.Command(filepath.Join(unpacked, "netkubelet_1.2.3_darwin_arm64", "kubectl-nk")).Output()); string(said) != "kubectl-nk {darwin arm64}\n" {
 		t.Errorf("the archive's plugin says %q", said)
 	}
-	if chart := string(must(os.ReadFile(filepath.Join(unpacked, chartFile)))); !strings.Contains(chart, "\nversion: 1.2.3\nappVersion: 1.2.3\n") {
-		t.Errorf("the chart is:\n%s", chart)
+	for _, folder := range []string{".", "netkubelet_1.2.3_darwin_arm64/charts"} {
+		if chart := string(must(os.ReadFile(filepath.Join(unpacked, folder, chartFile)))); !strings.Contains(chart, "\nversion: 1.2.3\nappVersion: 1.2.3\n") {
+			t.Errorf("the chart in %s is:\n%s", folder, chart)
+		}
 	}
 
 	top := must(layout.ImageIndexFromPath(unpacked))

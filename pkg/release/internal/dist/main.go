@@ -117,7 +117,8 @@ func (r release) build() (artifacts map[string][]byte, err error) {
 			return nil, err
 		}
 	}
-	artifacts["netkubelet-"+r.version+".tgz"], err = r.chart()
+	chart, err := r.chart()
+	artifacts["netkubelet-"+r.version+".tgz"] = compress(archive("", chart))
 	return artifacts, err
 }
 
@@ -130,10 +131,17 @@ func (r release) contents(target platform) (map[string]file, error) {
 	if err := r.compile(target, folder); err != nil {
 		return nil, err
 	}
-	// The manual comes along, since the lab's walk-throughs apply its examples.
+	// The manual comes along with the chart, since its commands name the examples and the chart's folder.
 	files, err := readTree(os.DirFS(r.root), "LICENSE", "README.md", "docs")
 	if err != nil {
 		return nil, err
+	}
+	chart, err := r.chart()
+	if err != nil {
+		return nil, err
+	}
+	for name, content := range chart {
+		files["charts/"+name] = content
 	}
 	licenses, err := r.licenses(target)
 	if err != nil {
