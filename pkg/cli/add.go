@@ -1,18 +1,22 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
+	"github.com/netkubelet/netkubelet/pkg/cli/internal/cluster"
 	"github.com/netkubelet/netkubelet/pkg/cli/internal/inventory"
 	"github.com/netkubelet/netkubelet/pkg/cli/internal/manifests"
 	"github.com/netkubelet/netkubelet/pkg/cli/internal/text"
@@ -24,7 +28,9 @@ type enrolment struct {
 	dryRun, showSecrets, update, wait bool
 	timeout                           *time.Duration
 
-	devices []inventory.Device
+	// existing reads the devices that an update changes. It is nil otherwise.
+	existing *cluster.Client
+	devices  []inventory.Device
 	// pooled counts the devices of each pool.
 	pooled map[string]int
 	// secrets are those whose password was given.
@@ -68,10 +74,15 @@ A Secret that exists is never changed.`,
 	offer(command, "transport", "restconf", "netconf", "gnmi")
 	e.timeout = timeoutFlag(command, 5*time.Minute, "the devices")
 	a.outputFlag(command)
-	command.RunE = func(command *cobra.Command, args []string) error {
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		ctx := command.Context()
 		if e.showSecrets && !e.dryRun {
 			return errors.New("--show-secrets goes with --dry-run")
+		}
+		if e.update && !e.dryRun {
+			if e.existing, err = a.connection.Connect(); err != nil {
+				return err
+			}
 		}
 		if err := a.readDevices(ctx, e, defaultsFrom(command), args); err != nil {
 			return err
@@ -104,8 +115,8 @@ func (a *app) readRows(e *enrolment, defaults map[string]string, args []string) 
 	switch {
 	case (e.file == "") == (len(args) == 0):
 		return nil, errors.New("give either a device's name or -f with an inventory")
-	case e.file == "" && (defaults[inventory.Address] == "" || defaults["username"] == ""):
-		return nil, errors.New("a device needs --address and --username")
+	case e.file == "" && defaults[inventory.Address] == "" && strings.HasSuffix(strings.ToLower(args[0]), ".csv"):
+		return nil, fmt.Errorf("to read an inventory, write -f %s", args[0])
 	case e.file == "":
 		return []inventory.Row{{Cells: map[string]string{inventory.Name: args[0]}}}, nil
 	case e.file == "-" && e.passwordFile == "-":
@@ -151,6 +162,13 @@ func (a *app) readDevices(ctx context.Context, e *enrolment, defaults map[string
 
 // addRow keeps in lines where each name and each address was first seen.
 func (e *enrolment) addRow(ctx context.Context, row inventory.Row, defaults map[string]string, lines map[string]int) []error {
+	defaults, err := e.withExisting(ctx, row.Cells[inventory.Name], defaults)
+	if err != nil {
+		return []error{err}
+	}
+	if e.file == "" && (defaults[inventory.Address] == "" || defaults["username"] == "") {
+		return []error{errors.New("a new device needs --address and --username; to change one that exists, add --update, and -n for its namespace")}
+	}
 	device, err := row.Device(defaults)
 	if err != nil {
 		return []error{err}
@@ -182,6 +200,22 @@ func (e *enrolment) addRow(ctx context.Context, row inventory.Row, defaults map[
 	}
 	e.secrets = append(e.secrets, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: device.Spec.CredentialSecretRef.Name}, StringData: map[string]string{"password": password}})
 	return problems
+}
+
+// withExisting has a device that is updated keep its address, user and Secret, where the flags give none.
+func (e *enrolment) withExisting(ctx context.Context, name string, defaults map[string]string) (map[string]string, error) {
+	if name = strings.ToLower(name); e.existing == nil || len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return defaults, nil
+	}
+	device := &v1alpha1.CiscoDevice{}
+	if err := e.existing.Get(ctx, client.ObjectKey{Namespace: e.existing.Namespace, Name: name}, device); err != nil {
+		return defaults, client.IgnoreNotFound(err)
+	}
+	kept := map[string]string{
+		inventory.Address: device.Spec.Address, "username": device.Spec.Username, inventory.Secret: cmp.Or(device.Spec.CredentialSecretRef, &v1alpha1.SecretRef{}).Name,
+	}
+	maps.Copy(kept, defaults)
+	return kept, nil
 }
 
 func (a *app) readPassword(ctx context.Context, path string) (password string, err error) {

@@ -66,7 +66,7 @@ func (a *app) enrol(ctx context.Context, c *cluster.Client, e *enrolment) error 
 		a.Notef("%s %s", referenceTo(device.CiscoDevice), results[i].Action)
 	}
 	if !e.wait {
-		return a.printEnrolled(results)
+		return a.printEnrolled(c.Namespace, results)
 	}
 	return a.awaitEnrolled(ctx, c, e, results)
 }
@@ -173,21 +173,22 @@ func (a *app) awaitEnrolled(ctx context.Context, c *cluster.Client, e *enrolment
 	if err != nil && !errors.Is(err, cluster.ErrTimeout) {
 		return fmt.Errorf("%w; the devices are added, and `kubectl nk status` shows how they fare", err)
 	}
-	if printErr := a.printEnrolled(results); printErr != nil || ready == len(results) {
+	if printErr := a.printEnrolled(c.Namespace, results); printErr != nil || ready == len(results) {
 		return printErr
 	}
 	first := results[slices.IndexFunc(results, func(result enrolled) bool { return !result.Ready })]
 	return errors.Join(err, fmt.Errorf("added, but not Ready: %d of %d; try `kubectl nk doctor %s -n %s`, and add --update to correct a setting", len(results)-ready, len(results), first.Name, c.Namespace))
 }
 
-func (a *app) printEnrolled(results []enrolled) error {
+func (a *app) printEnrolled(namespace string, results []enrolled) error {
 	return a.Print(map[string][]enrolled{"devices": results}, func() {
 		rows := [][]string{{"DEVICE", "ACTION", "STATUS", "DETAIL"}}
 		for _, result := range results {
 			if result.Ready {
 				result.Reason = "Ready"
 			}
-			rows = append(rows, []string{result.Name, result.Action, result.Reason, result.Message})
+			found := finding{Namespace: namespace, Device: result.Name, Reason: result.Reason, Message: result.Message}
+			rows = append(rows, []string{result.Name, result.Action, result.Reason, found.hinted()})
 		}
 		a.Printf("%s", ui.Table(rows))
 	})

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,6 +89,13 @@ Data goes to standard output, and progress to standard error.`,
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
+	// Cobra would make the same checks next, and name no way on.
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		if err := cmp.Or(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
+			return fmt.Errorf("%w; the form is `%s`, and --help says more", err, command.UseLine())
+		}
+		return nil
+	}
 	a.connection.Add(root.PersistentFlags())
 	a.completeConnection(root)
 	// The kubeconfig flags would bury each command's own.

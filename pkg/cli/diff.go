@@ -87,7 +87,7 @@ func (d *difference) compare(ctx context.Context, c *cluster.Client, planned man
 		return err
 	}
 	if intent.PlatformOf(device.Spec.Driver) != platformFor(target.DeviceConfig) {
-		return fmt.Errorf("the device has driver %s, which takes the other kind of config", device.Spec.Driver)
+		return fmt.Errorf("the device has driver %s, so its config must be of the kind %s", device.Spec.Driver, kindOf(newConfig(device)))
 	}
 	if owner := device.Annotations[v1alpha1.AnnotationConfiguredBy]; owner != "" {
 		return fmt.Errorf("the device's configuration belongs to %s, so nothing would be applied", owner)

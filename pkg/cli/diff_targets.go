@@ -56,9 +56,12 @@ func diffTargets(ctx context.Context, c *cluster.Client, planned manifests.Overl
 			targets = append(targets, diffTarget{DeviceConfig: config, title: kindOf(config) + " " + config.GetName()})
 		}
 	}
-	targets = slices.DeleteFunc(targets, func(target diffTarget) bool { return device != "" && target.DeviceName() != device })
 	if len(targets) == 0 {
 		return nil, errors.New("there is nothing to compare: the files hold no config or bundle for a device, and no layer that a config uses")
+	}
+	another := targets[0].DeviceName()
+	if targets = slices.DeleteFunc(targets, func(target diffTarget) bool { return device != "" && target.DeviceName() != device }); len(targets) == 0 {
+		return nil, fmt.Errorf("the files are for other devices than %s, such as %s; correct --device, or leave it out", device, another)
 	}
 	return targets, nil
 }

@@ -14,9 +14,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	ops "github.com/netkubelet/netkubelet/api/ops/v1alpha1"
+	policyv1alpha1 "github.com/netkubelet/netkubelet/api/policy/v1alpha1"
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/cli/internal/cluster"
 	"github.com/netkubelet/netkubelet/pkg/cli/internal/ui"
+	"github.com/netkubelet/netkubelet/pkg/internal/freeze"
 )
 
 // disruption holds the flags that reboot and upgrade share.
@@ -76,12 +78,19 @@ func (a *app) preview(ctx context.Context, c *cluster.Client, device *v1alpha1.C
 		{"Hardware:", cmp.Or(strings.TrimSpace(facts.Model+" "+strings.Join(facts.Serials, ", ")), "not known yet")},
 		{"Running:", fmt.Sprintf("%s, and %s for Pods", cmp.Or(facts.Version, "a version not known yet"), ui.Count(int(cmp.Or(device.Status.AppHosting, &v1alpha1.WorkerReport{}).Apps), "app"))},
 	}
-	rows = append(append(rows, plan...), []string{"Unsaved configuration:", fmt.Sprint(d.unsaved)})
+	rows = append(append(rows, plan...), []string{"Any unsaved configuration:", fmt.Sprint(d.unsaved)})
 	if !cluster.IsReady(device) {
 		rows = append(rows, []string{"Waits, since it is not Ready:", cluster.Ready(device).Message})
 	}
 	if held := meta.FindStatusCondition(device.Status.Conditions, v1alpha1.ConditionMaintenance); held != nil {
 		rows = append(rows, []string{"Waits its turn:", held.Message})
+	}
+	// The worker looks for itself, so a user who may not list Locks is only told less.
+	if lock, _ := freeze.Check(ctx, c, device, policyv1alpha1.OperationDisrupt); lock != "" {
+		rows = append(rows, []string{"Waits for a Lock:", lock})
+	}
+	if trouble := managerTrouble(ctx, c); trouble != nil {
+		rows = append(rows, []string{"Waits for the manager:", trouble.Message})
 	}
 	// Whoever repeats an interrupted command would otherwise disrupt the device twice. A user who may not list them is told nothing.
 	fences, _ := fencesOf(ctx, c, client.InNamespace(device.Namespace), []v1alpha1.CiscoDevice{*device})
@@ -126,7 +135,7 @@ func (a *app) disrupt(ctx context.Context, c *cluster.Client, d *disruption, que
 		return fmt.Errorf("%w, but %s goes on; deleting it cancels what has not been sent: kubectl -n %s delete %[2]s", err, name, c.Namespace)
 	}
 	live.Clear()
-	outcome := fmt.Sprintf("%s %s: %s", name, operation.CommonStatus().Phase, cluster.Ready(operation).Message)
+	outcome := fmt.Sprintf("%s %s: %s", name, operation.CommonStatus().Phase, findingOf(operation, cluster.Ready(operation)).hinted())
 	if cluster.IsReady(operation) {
 		return a.printObject(operation, func() { a.Printf("%s\n", outcome) })
 	}

@@ -36,6 +36,9 @@ What the CiscoDevice depends on fails, and what is optional warns. The exit code
 			return err
 		}
 		a.Notef("checking %s at %s", device.Name, device.Spec.Address)
+		if trouble := managerTrouble(ctx, c); trouble != nil {
+			a.Warnf("%s", trouble.Message)
+		}
 		found, err := examine(ctx, c, device, *timeout)
 		if err != nil {
 			return err
@@ -70,10 +73,10 @@ func examine(ctx context.Context, c *cluster.Client, device *v1alpha1.CiscoDevic
 	if ready := cluster.Ready(device); cluster.IsReady(device) {
 		found.add("status", ops.CheckPassed, "the CiscoDevice is Ready")
 	} else {
-		found.add("status", ops.CheckFailed, ready.Reason+": "+ready.Message)
+		found.add("status", ops.CheckFailed, ready.Reason+": "+findingOf(device, ready).hinted())
 	}
 	for _, trouble := range deviceTroubles(device) {
-		found.add("status", ops.CheckWarning, trouble.Reason+": "+trouble.Message)
+		found.add("status", ops.CheckWarning, trouble.Reason+": "+findingOf(device, trouble).hinted())
 	}
 	node := &corev1.Node{}
 	if cluster.IsReady(device) && device.Status.NodeUID != "" && c.Get(ctx, client.ObjectKey{Name: device.NodeName()}, node) == nil {

@@ -100,6 +100,7 @@ func (a *app) fenceStatus() *cobra.Command {
 			return a.Print(map[string][]fenceRow{"fences": fences}, func() {
 				rows := [][]string{{"NAMESPACE", "DEVICE", "FENCE", "HOLDER", "WAITING", "DETAIL"}}
 				for _, row := range fences {
+					row.Message = finding{Namespace: row.Namespace, Device: row.Device, Reason: row.State, Message: row.Message}.hinted()
 					rows = append(rows, []string{row.Namespace, row.Device, row.State, cmp.Or(row.Holder, "-"), cmp.Or(strings.Join(row.Waiting, ","), "-"), row.Message})
 				}
 				a.Printf("%s", ui.Table(rows))
@@ -183,7 +184,11 @@ func quarantineOf(ctx context.Context, c *cluster.Client, name string) (fenceRow
 func (a *app) previewRelease(row fenceRow) {
 	rows := [][]string{{"Device:", row.Namespace + "/" + row.Device}, {"Quarantine:", row.Message}}
 	for _, call := range row.Calls {
-		rows = append(rows, []string{"Was sent:", fmt.Sprintf("%s by %s at %s; reply: %s %s", call.Name, call.Via, call.Time.UTC().Format(time.RFC3339), call.Reply, call.Message)})
+		reply := string(call.Reply)
+		if call.Message != "" {
+			reply += " (" + call.Message + ")"
+		}
+		rows = append(rows, []string{"Was sent:", fmt.Sprintf("%s by %s at %s; reply: %s", call.Name, call.Via, call.Time.UTC().Format(time.RFC3339), reply)})
 	}
 	rows = append(rows, []string{"Check first:", "show version, show install summary, show reload, show switch"})
 	for _, waiting := range row.Waiting {

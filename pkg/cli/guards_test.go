@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -96,5 +97,27 @@ func TestAddWaitsForASecretToBeMounted(t *testing.T) {
 				t.Errorf("%s: after %s, want %s: %v", name, waited, test.waits, err)
 			}
 		})
+	}
+}
+
+func TestStatusSaysWhenNoManagerKeepsItCurrent(t *testing.T) {
+	manager := func(ready int32) []client.Object {
+		deployment := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: "system", Name: "m", Labels: map[string]string{"app.kubernetes.io/name": "netkubelet"}}}
+		deployment.Spec.Template.Spec.Containers, deployment.Status.ReadyReplicas = []corev1.Container{{Args: []string{`--settings={"release": "nk"}`}}}, ready
+		return []client.Object{deployment}
+	}
+	for want, objects := range map[string][]client.Object{"ManagerMissing": nil, "ManagerDown": manager(0), "": manager(1)} {
+		a, c := withObjects(objects...)
+		found, err := a.survey(t.Context(), c, cluster.Selection{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := ""
+		for _, problem := range found.Problems {
+			got += problem.Reason
+		}
+		if got != want {
+			t.Errorf("the problems are %q, want %q", got, want)
+		}
 	}
 }

@@ -73,7 +73,7 @@ may add to it. If it would change the device, --drift-policy revert is refused.`
 			a.Warnf("%s", warning)
 		}
 		if len(export.Families) == 0 {
-			return fmt.Errorf("%s has nothing to import in these families, beyond its defaults and what is named above", device.Name)
+			return fmt.Errorf("%s has nothing to import in these families, beyond its defaults and anything that was named as left out", device.Name)
 		}
 		if len(export.Configuration) > lastAppliedLimit {
 			a.Warnf("it is too large for a plain `kubectl apply`; add --server-side")

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -60,7 +61,8 @@ func (a *app) status() *cobra.Command {
 		Short: "Show the fleet at a glance, problems first",
 		Long: `Show the fleet at a glance: what needs a person and why, what is under way, and then every device.
 
-It covers devices and their Nodes, intent, telemetry, controllers, and the actions, upgrades and rollouts that failed in the last day.`,
+It covers the manager if you may list Deployments, devices and their Nodes, intent, telemetry, controllers,
+and the actions, upgrades and rollouts that failed in the last day.`,
 		Example: "  kubectl nk status -A\n  kubectl nk status -n campus -l building=library -o json",
 		Args:    takes(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.connected(func(ctx context.Context, c *cluster.Client, _ []string) error {
@@ -111,6 +113,10 @@ func (a *app) survey(ctx context.Context, c *cluster.Client, selection cluster.S
 	}
 
 	found := &fleet{Problems: []finding{}, InProgress: []finding{}, Devices: []deviceRow{}}
+	if trouble := managerTrouble(ctx, c); trouble != nil {
+		trouble.Message += ". What is shown of the rest may be out of date"
+		found.Problems = append(found.Problems, *trouble)
+	}
 	selected := map[client.ObjectKey]bool{}
 	for i := range devices {
 		selected[client.ObjectKeyFromObject(&devices[i])] = true
@@ -127,6 +133,20 @@ func (a *app) survey(ctx context.Context, c *cluster.Client, selection cluster.S
 	}
 	found.rank()
 	return found, nil
+}
+
+// managerTrouble is nil if a manager runs, and also if the user may not look.
+func managerTrouble(ctx context.Context, c *cluster.Client) *finding {
+	installation, err := c.Installation(ctx, "")
+	switch {
+	case errors.Is(err, cluster.ErrNoManager):
+		return &finding{Kind: "Deployment", Name: "manager", Reason: "ManagerMissing", Message: err.Error()}
+	case err != nil || installation.Manager.Status.ReadyReplicas > 0:
+		return nil
+	}
+	manager := installation.Manager
+	return &finding{Kind: "Deployment", Namespace: manager.Namespace, Name: manager.Name, Reason: "ManagerDown",
+		Message: fmt.Sprintf("no manager is ready; see `kubectl -n %s describe deployment %s`", manager.Namespace, manager.Name)}
 }
 
 func deviceOf(object client.Object) string {
@@ -229,7 +249,7 @@ func (a *app) printFleet(f *fleet, withNamespace bool) {
 	findings := func(title, detail string, all []finding) {
 		rows := [][]string{{"NAMESPACE", title, "REASON", detail}}
 		for _, found := range all {
-			rows = append(rows, []string{found.Namespace, strings.ToLower(found.Kind) + "/" + found.Name, found.Reason, found.Message})
+			rows = append(rows, []string{found.Namespace, strings.ToLower(found.Kind) + "/" + found.Name, found.Reason, found.hinted()})
 		}
 		table(rows)
 	}

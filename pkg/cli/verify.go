@@ -64,7 +64,9 @@ and 2 if one could not be made.`,
 		case err != nil:
 			return err
 		case v.has(ops.CheckFailed):
-			a.Notef("A boundary does not hold. Remove the grants that are named; `helm upgrade` restores the chart's objects, and Helm 4 needs --force-conflicts to undo an edit.")
+			a.Notef("A boundary does not hold. Remove any grant that is named. To restore the chart's objects, run\n"+
+				"  helm upgrade RELEASE CHART -n %s --reset-then-reuse-values\n"+
+				"with --force-conflicts under Helm 4. Helm keeps a field that was added, so if a policy or binding still fails, delete it and upgrade again.", v.Manager.Namespace)
 			return errFindings
 		case v.has(ops.CheckSkipped):
 			return errors.New("some checks could not be made, so the installation is not verified")

@@ -33,7 +33,6 @@ const (
 const (
 	reasonExpired        = "Expired"
 	reasonUnsupported    = "Unsupported"
-	reasonUnsavedConfig  = "UnsavedConfig"
 	reasonDeviceBusy     = "DeviceBusy"
 	reasonDeviceRefused  = "DeviceRefused"
 	reasonOutcomeUnknown = "OutcomeUnknown"

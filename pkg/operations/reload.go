@@ -41,7 +41,7 @@ func (r *run) settleConfig(ctx context.Context, operator device.Operator, choice
 	case choice.save || choice.force:
 		return outcome{}, nil
 	}
-	return r.fail(choice.blockedPhase, reasonUnsavedConfig,
+	return r.fail(choice.blockedPhase, opsv1alpha1.ReasonUnsavedConfig,
 		"the running configuration, which includes the apps of any Pods, is unsaved and would be lost; create a new request with saveConfig: true, or force: true to discard it"), nil
 }
 

@@ -107,7 +107,7 @@ func (u *upgradeRun) preflight(ctx context.Context) (outcome, error) {
 	case allRun(software, u.target):
 		return u.succeed(opsv1alpha1.PhaseSucceeded, opsv1alpha1.ReasonAlreadyAtTarget, "the device already runs %s, so it was left alone", running), nil
 	case later >= 0 && !u.spec.AllowDowngrade:
-		return u.refuse("DowngradeNotAllowed", "the device runs %s, which is later than %s; to go back, set allowDowngrade: true", software.Members[later].Running, u.target)
+		return u.refuse(opsv1alpha1.ReasonDowngradeNotAllowed, "the device runs %s, which is later than %s; to go back, set allowDowngrade: true", software.Members[later].Running, u.target)
 	}
 	u.state.PreviousVersion = running
 	if held, err := u.checkActivation(ctx); err != nil || !held.IsZero() {

@@ -19,8 +19,12 @@ const (
 	PhaseCancelled = "Cancelled"
 )
 
-// ReasonDeviceNotReady is why an operation or a query waits while its CiscoDevice is not Ready.
-const ReasonDeviceNotReady = "DeviceNotReady"
+// Why an operation waits, or is refused.
+const (
+	ReasonDeviceNotReady      = "DeviceNotReady"
+	ReasonUnsavedConfig       = "UnsavedConfig"
+	ReasonDowngradeNotAllowed = "DowngradeNotAllowed"
+)
 
 // Via is the protocol by which a device was asked.
 type Via string

@@ -10,6 +10,7 @@ import (
 
 	configv1alpha1 "github.com/netkubelet/netkubelet/api/config/v1alpha1"
 	ops "github.com/netkubelet/netkubelet/api/ops/v1alpha1"
+	policyv1alpha1 "github.com/netkubelet/netkubelet/api/policy/v1alpha1"
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
 	"github.com/netkubelet/netkubelet/test/internal/labtest"
 	"github.com/netkubelet/netkubelet/test/sim"
@@ -51,6 +52,15 @@ func TestRebootAndUpgrade(t *testing.T) {
 	if actions := e.Kubectl("get", "iosxeoperationalactions", "-o", "name"); actions != "" {
 		t.Fatalf("it went ahead unasked: %s", actions)
 	}
+	lock := &policyv1alpha1.Lock{ObjectMeta: e.Meta("exams"), Spec: policyv1alpha1.LockSpec{
+		Reason: "exam week", Matcher: map[string]v1alpha1.LabelValue{"role": "access"}, Operations: []policyv1alpha1.Operation{policyv1alpha1.OperationDisrupt},
+	}}
+	e.Update(d.Object, func() { d.Object.Labels = map[string]string{"role": "access"} })
+	e.Create(lock)
+	e.nk(0, "reboot %s --dry-run %s", d.Name(), operator).says("Waits for a Lock: Lock exams", "exam week").lacks("the manager")
+	e.Delete(lock)
+	d.CLI("configure terminal", "vlan 30", "end")
+	e.nk(1, "reboot %s --yes", d.Name()).says("(with the plugin: --save-config or --force)")
 	e.nk(0, "reboot %s --yes --save-config %s", d.Name(), operator).prints("Succeeded")
 	e.nk(0, "upgrade %s -y %s %s", d.Name(), e.image(), operator).prints("Succeeded").says("####] 100%")
 	if reloads := received(d, "rpc:reload"); len(reloads) != 1 || !strings.HasPrefix(d.Version(), "17.18.3") {
@@ -67,7 +77,7 @@ func TestFence(t *testing.T) {
 	}})
 	e.AwaitCondition(d.Object, v1alpha1.ConditionMaintenance, metav1.ConditionTrue, v1alpha1.ReasonQuarantined)
 	admin := e.as("admin")
-	e.nk(0, "fence status %s", admin).prints(d.Name() + " Quarantined IOSXEOperationalAction/halt")
+	e.nk(0, "fence status %s", admin).prints(d.Name()+" Quarantined IOSXEOperationalAction/halt", "kubectl nk fence release "+d.Name())
 	e.nk(1, "fence release %s --reason checked -y %s", d.Name(), e.as("operator")).says("forbidden")
 	e.nk(1, "fence release %s --reason checked %s", d.Name(), admin).says("--yes")
 	e.nk(0, "fence release %s --reason checked -y %s", d.Name(), admin).prints("-admin lifted the quarantine")

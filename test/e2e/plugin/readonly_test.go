@@ -67,10 +67,13 @@ func (e env) diagnoses(good, bad *labtest.Device) {
 	}
 	e.nk(1, "show -l role=access vlan brief").prints(good.Name()+" <==", "GUESTS").says(bad.Name() + ": the device is not Ready (Untrusted")
 
-	mend := fmt.Sprintf("add %s --address %s --port %d --username admin --tls-fingerprint %s", bad.Name(), bad.Host(), bad.Ports().HTTP, bad.Fingerprint())
-	e.nk(1, "%s", mend).says("--update")
+	mend := fmt.Sprintf("add %s -n %s --update --tls-fingerprint ", bad.Name(), e.Namespace)
+	e.nk(0, "status").prints(mend + "DIGEST")
+	e.nk(1, "add %s --address %s --username admin --tls-fingerprint %s", bad.Name(), bad.Host(), bad.Fingerprint()).says("add --update")
 	bad.Inject(sim.Fault{Kind: sim.IOxOff})
-	e.nk(0, "%s --update", mend).prints("updated Ready")
+	e.nk(0, "%s", mend+bad.Fingerprint()).prints("updated Ready")
+	// The device keeps its Secret, though the command's default is another.
+	e.try(sim.DefaultPassword, "add "+bad.Name()+" --update --password-file -").exits(0).prints("unchanged Ready")
 	e.nk(1, "doctor %s", bad.Name()).prints("iox Failed", "! iox iox", "ssh Passed")
 }
 
@@ -105,6 +108,7 @@ func (e env) reads(good, bad *labtest.Device) {
 	e.try(imported+fmt.Sprintf(besideIntent, good.Name(), "core"), "diff -f -").exits(0).says("CiscoDevice " + good.Name() + ": its labels differ")
 	e.try(strings.Replace(imported, "GUESTS", "VISITORS", 1), "diff -f - "+developer).exits(1).prints("- vlan/vlan-list[id=30]/name: GUESTS + vlan/vlan-list[id=30]/name: VISITORS")
 	e.try(strings.Replace(imported, "id: 30", "id: 5000", 1), "diff -f -").exits(2).says("from 1 to 4094")
+	e.try(imported, "diff -f - --device "+bad.Name()).exits(2).says("other devices than " + bad.Name())
 	e.nk(1, "reboot %s --yes", good.Name()).says("gnoi.enableWriteClass")
 
 	defaults := &configv1alpha1.IOSXEConfigDefaults{ObjectMeta: metav1.ObjectMeta{Name: "everywhere"}}

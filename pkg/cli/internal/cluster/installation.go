@@ -13,6 +13,9 @@ import (
 	"github.com/netkubelet/netkubelet/pkg/internal/boundary"
 )
 
+// ErrNoManager says that the chart is not installed, though its CRDs and objects may be there.
+var ErrNoManager = errors.New("the cluster has no netkubelet manager; check the context, or install the chart")
+
 // Installation is a release of the chart, as its manager's Deployment describes it.
 type Installation struct {
 	boundary.Installation
@@ -40,7 +43,7 @@ func (c *Client) Installation(ctx context.Context, name string) (*Installation, 
 	case name != "":
 		return nil, fmt.Errorf("the cluster has no netkubelet release %s; leave --release out to find it", name)
 	}
-	return nil, errors.New("the cluster has no netkubelet manager; check the context, or install the chart")
+	return nil, ErrNoManager
 }
 
 func describedBy(manager *appsv1.Deployment) *Installation {

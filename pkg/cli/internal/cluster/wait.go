@@ -105,7 +105,7 @@ func (c *Client) Ask(ctx context.Context, device *v1alpha1.CiscoDevice, operatio
 	err := c.Await(ctx, query, timeout, func() bool { return query.Status.CompletionTime != nil || IsStalled(query) || waitsInVain() })
 	switch {
 	case errors.Is(err, ErrTimeout) && query.Status.Phase == "":
-		err = fmt.Errorf("%w: no network worker took the question up; the device says: %s", err, Ready(device).Message)
+		err = fmt.Errorf("%w: no network worker took the question up; `kubectl nk status` shows whether the manager runs, and the device last said: %s", err, Ready(device).Message)
 	case errors.Is(err, ErrTimeout):
 		err = fmt.Errorf("%w: %s; raise --timeout to wait longer", err, Ready(query).Message)
 	case err != nil:

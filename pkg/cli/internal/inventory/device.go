@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
 )
@@ -59,6 +60,11 @@ func (r Row) Device(defaults map[string]string) (Device, error) {
 	}
 	if maps.Copy(device.Labels, r.Labels); len(device.Labels) > 0 {
 		device.Spec.Labels = maps.Clone(device.Labels)
+	}
+	for _, key := range slices.Sorted(maps.Keys(device.Labels)) {
+		if value := device.Labels[key]; len(validation.IsValidLabelValue(value)) > 0 {
+			return Device{}, fmt.Errorf("label %s cannot be %q: a value holds up to 63 letters, digits, dashes, dots and underscores, and begins and ends with a letter or digit", key, value)
+		}
 	}
 	// Rows that bring their own passwords cannot share the usual Secret.
 	if r.Cells[Password] != "" && r.Cells[Secret] == "" {
