@@ -74,26 +74,27 @@ func (u *upgradeRun) preflight(ctx context.Context) (outcome, error) {
 	if !interrupted {
 		// Anything may have happened while the fence was not held.
 		u.state.Members, u.state.NetworkBefore = nil, nil
-	} else if !u.windowIsOpen() {
-		return u.goTo(stepAwaitingWindow), nil
 	}
+	overdue := u.inStep() > units.Seconds(u.spec.InstallTimeoutSeconds)
 	software, err := read(ctx, u.run, device.Operator.Software)
 	switch class := device.ClassOf(err); {
 	case class == device.Unsupported || class == device.NotFound:
 		u.status.Via = opsv1alpha1.ViaNone
 		return u.refuse(reasonUnsupported, "the device does not report its installed software: %v", err)
+	case err != nil && interrupted && overdue:
+		return u.refuse(reasonDeviceBusy, "the device has not returned within installTimeoutSeconds of another install: %v", err)
 	case err != nil:
 		return outcome{}, err
 	case !software.InstallMode:
 		return u.refuse("BundleMode", "the device boots in bundle mode; convert it to install mode first")
-	case software.Busy && u.inStep() > units.Seconds(u.spec.InstallTimeoutSeconds):
+	case software.Busy && overdue:
 		return u.refuse(reasonDeviceBusy, "another install has been under way on the device for longer than installTimeoutSeconds")
 	case software.Busy:
 		return u.waitForInstall(), nil
 	}
 	u.note(software)
 	if missing := u.missingMember(); interrupted && missing != "" {
-		if u.inStep() > units.Seconds(u.spec.InstallTimeoutSeconds) {
+		if overdue {
 			return u.refuse(reasonDeviceBusy, "%s has not returned within installTimeoutSeconds of another install; see `show switch`", missing)
 		}
 		return u.wait(reasonDeviceBusy, "waiting for %s to return after another install", missing), nil

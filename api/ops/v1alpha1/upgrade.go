@@ -242,7 +242,7 @@ type UpgradeStatus struct {
 	// +optional
 	TransferProgress *TransferProgress `json:"transferProgress,omitempty"`
 
-	// NetworkBefore is read just before the activation.
+	// NetworkBefore is read when the activation is first tried, and anew if the upgrade then waits for another window.
 	// +optional
 	NetworkBefore *NetworkState `json:"networkBefore,omitempty"`
 	// NetworkAfter is read when the upgrade succeeds, and again for half an hour while it lacks something

@@ -578,7 +578,8 @@ spec:
                 - time
                 type: object
               networkBefore:
-                description: NetworkBefore is read just before the activation.
+                description: NetworkBefore is read when the activation is first tried,
+                  and anew if the upgrade then waits for another window.
                 properties:
                   interfacesUp:
                     description: InterfacesUp is sorted.

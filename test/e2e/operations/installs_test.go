@@ -65,6 +65,26 @@ func TestAnInstallThatBeginsAtTheLastMomentIsWaitedOut(t *testing.T) {
 	}
 }
 
+func TestAnUpgradeGivesUpOnADeviceThatAnotherInstallTakesAway(t *testing.T) {
+	e := newEnv(t)
+	d := e.add(sim.Options{Timings: sim.Timings{ImageActivate: time.Hour}})
+	e.ends(e.upgrade("prepare", d, putImage(d), "strategy: PrepareOnly"), "Prepared Prepared Released")
+
+	thaw := e.Freeze(e.WorkerPod(d, v1alpha1.PlaneAppHosting))
+	upgrade := e.upgrade("activate", d, "imageSource: {preinstalled: {}}", "installTimeoutSeconds: 60")
+	e.AwaitNotReady(upgrade, "WaitingForApps")
+	e.activateByHand(d)
+	thaw()
+	e.AwaitNotReady(upgrade, "DeviceBusy")
+
+	d.Inject(sim.Fault{Kind: sim.Offline})
+	e.ends(upgrade, "PreflightFailed DeviceBusy Released")
+	if _, message := ready(upgrade); !strings.Contains(message, "has not returned") {
+		t.Errorf("the message %q does not say that the device is away", message)
+	}
+	e.received(d, activateRPC, 0)
+}
+
 // activateByHand begins an activation as a person would, past the fence.
 func (e env) activateByHand(d *labtest.Device) {
 	e.T.Helper()
