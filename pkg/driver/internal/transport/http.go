@@ -61,6 +61,7 @@ func (h *HTTP) Close() error {
 }
 
 // Exchange sends a request once, and fails only if no complete reply comes. A body that is too large is cut one byte past MaxReplyBytes.
+// One that breaks off still has its status: a refused login must count, or the password would be tried until the account locks.
 func (h *HTTP) Exchange(request *http.Request, writes bool) (status int, body []byte, err error) {
 	// Asking for a connection again means that net/http knows the last one carried nothing.
 	var connected atomic.Bool
@@ -72,10 +73,8 @@ func (h *HTTP) Exchange(request *http.Request, writes bool) (status int, body []
 		return 0, nil, h.Unanswered(err, writes && connected.Load())
 	}
 	defer response.Body.Close()
-	// A refused login must count even if its body breaks off, or the same password would be tried until the account locks.
-	refused := response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden
-	if body, err = io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1)); err != nil && !refused {
-		return 0, nil, h.Unanswered(err, writes)
+	if body, err = io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1)); err != nil {
+		return response.StatusCode, nil, h.Unanswered(err, writes)
 	}
 	return response.StatusCode, body, nil
 }

@@ -147,6 +147,10 @@ func (c *Client) send(ctx context.Context, r request) (objects []Object, err err
 		return nil, err
 	}
 	status, answer, err := c.server.Exchange(message, r.writes)
+	if status == http.StatusUnauthorized || status == http.StatusForbidden {
+		return nil, device.Errorf(device.Unauthorized, "%s refused the NX-API login of %s; check the username and the password in the Secret",
+			c.access.Spec.Address, c.access.Spec.Username)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -168,10 +172,6 @@ func (c *Client) send(ctx context.Context, r request) (objects []Object, err err
 	// A read without its list would pass for one of an absent object.
 	if err == nil && r.method == http.MethodGet && reply.Objects == nil {
 		err = errors.New("the reply holds no imdata")
-	}
-	if status == http.StatusUnauthorized || status == http.StatusForbidden {
-		return nil, device.Errorf(device.Unauthorized, "%s refused the NX-API login of %s; check the username and the password in the Secret",
-			c.access.Spec.Address, c.access.Spec.Username)
 	}
 	// The device reports some refusals with status 200.
 	for _, object := range reply.Objects {

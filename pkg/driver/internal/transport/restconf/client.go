@@ -164,7 +164,7 @@ func (c *Client) attempt(ctx context.Context, request Request, body []byte, cred
 	}
 
 	status, answer, err := c.server.Exchange(message, writes)
-	if err != nil {
+	if err != nil && status != http.StatusUnauthorized {
 		return err
 	}
 	if status >= http.StatusMultipleChoices {

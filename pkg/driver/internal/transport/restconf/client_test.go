@@ -39,6 +39,13 @@ func answer(status int, body string) http.HandlerFunc {
 	}
 }
 
+func brokenOff(status int) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Length", "1000")
+		answer(status, "{")(w, r)
+	}
+}
+
 func refusal(tag, message string) string {
 	return `{"ietf-restconf:errors":{"error":[{"error-tag":"` + tag + `","error-message":"` + message + `"}]}}`
 }
@@ -51,6 +58,8 @@ func TestFailuresAreClassifiedAndWritesAreNotRepeated(t *testing.T) {
 	}{
 		"absent":     {answer(404, refusal("invalid-value", "uri keypath not found")), device.NotFound, device.NotFound, "keypath"},
 		"login":      {answer(401, ""), device.Unauthorized, device.Unauthorized, "login of admin"},
+		"cut login":  {brokenOff(401), device.Unauthorized, device.Unauthorized, "login of admin"},
+		"cut 403":    {brokenOff(403), device.Unreachable, device.OutcomeUnknown, "answer"},
 		"bare root":  {answer(400, `{"errors":{"error":[{"error-message":"bad\nleaf"}]}}`), device.Rejected, device.Rejected, "bad leaf"},
 		"patch edit": {answer(400, `{"ietf-yang-patch:yang-patch-status":{"edit-status":{"edit":[{"errors":{"error":[{"error-message":"edit 2"}]}}]}}}`), device.Rejected, device.Rejected, "edit 2"},
 		"gateway":    {answer(502, "<html>"), device.Unreachable, device.OutcomeUnknown, "502"},
