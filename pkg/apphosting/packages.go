@@ -111,8 +111,10 @@ func (l *loop) fetchPackage(ctx context.Context, apps device.AppHost, j *job) er
 	if image.Reference != "" && l.packagePath(j) != image.Path {
 		// The next configuration names another package, and nothing would remember this one.
 		if !j.shared {
-			if err := removeIfPresent(ctx, apps, j.download); err != nil {
+			if err := removeIfPresent(ctx, apps, j.download); device.ClassOf(err) == device.Busy {
 				return err
+			} else if err != nil {
+				l.log.Warn("Cannot remove a package that was replaced", "path", j.download, "error", err)
 			}
 		}
 		return cmp.Or(apps.UnconfigureApp(ctx, j.id), device.Errorf(device.Busy, "the Pod's inputs have changed, so its app is configured again"))
