@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -167,7 +166,7 @@ func (e *enrolment) addRow(ctx context.Context, row inventory.Row, defaults map[
 		return []error{err}
 	}
 	if e.file == "" && (defaults[inventory.Address] == "" || defaults["username"] == "") {
-		return []error{errors.New("a new device needs --address and --username; to change one that exists, add --update, and -n for its namespace")}
+		return []error{errors.New("a device needs --address and --username, unless it exists in the namespace and --update is given without --dry-run")}
 	}
 	device, err := row.Device(defaults)
 	if err != nil {
@@ -202,7 +201,7 @@ func (e *enrolment) addRow(ctx context.Context, row inventory.Row, defaults map[
 	return problems
 }
 
-// withExisting has a device that is updated keep its address, user and Secret, where the flags give none.
+// withExisting has a device that is updated keep its address and user, where the flags give none.
 func (e *enrolment) withExisting(ctx context.Context, name string, defaults map[string]string) (map[string]string, error) {
 	if name = strings.ToLower(name); e.existing == nil || len(validation.IsDNS1123Subdomain(name)) > 0 {
 		return defaults, nil
@@ -211,9 +210,7 @@ func (e *enrolment) withExisting(ctx context.Context, name string, defaults map[
 	if err := e.existing.Get(ctx, client.ObjectKey{Namespace: e.existing.Namespace, Name: name}, device); err != nil {
 		return defaults, client.IgnoreNotFound(err)
 	}
-	kept := map[string]string{
-		inventory.Address: device.Spec.Address, "username": device.Spec.Username, inventory.Secret: cmp.Or(device.Spec.CredentialSecretRef, &v1alpha1.SecretRef{}).Name,
-	}
+	kept := map[string]string{inventory.Address: device.Spec.Address, "username": device.Spec.Username}
 	maps.Copy(kept, defaults)
 	return kept, nil
 }

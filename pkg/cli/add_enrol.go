@@ -34,6 +34,8 @@ type enrolled struct {
 	Ready   bool   `json:"ready"`
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
+	// formerSecret is set if an update moves the device to another Secret.
+	formerSecret string
 }
 
 // enrol tries every write as a dry run first, so that a refusal leaves nothing half done.
@@ -41,7 +43,7 @@ func (a *app) enrol(ctx context.Context, c *cluster.Client, e *enrolment) error 
 	results, problems := make([]enrolled, len(e.devices)), make([]error, len(e.devices))
 	cluster.Each(len(e.devices), func(i int) {
 		e.devices[i].Namespace, results[i].Name = c.Namespace, e.devices[i].Name
-		if results[i].Action, problems[i] = e.try(ctx, c, e.devices[i]); problems[i] != nil {
+		if problems[i] = e.try(ctx, c, e.devices[i], &results[i]); problems[i] != nil {
 			problems[i] = fmt.Errorf("%s: %w", results[i].Name, problems[i])
 		}
 	})
@@ -64,6 +66,9 @@ func (a *app) enrol(ctx context.Context, c *cluster.Client, e *enrolment) error 
 			return fmt.Errorf("%s: %w; those before it are added, and the command can be repeated", device.Name, err)
 		}
 		a.Notef("%s %s", referenceTo(device.CiscoDevice), results[i].Action)
+		if former := results[i].formerSecret; former != "" {
+			a.Warnf("%s now logs in with Secret %s instead of %s; --update --secret %[3]s takes that back", device.Name, device.Spec.CredentialSecretRef.Name, former)
+		}
 	}
 	if !e.wait {
 		return a.printEnrolled(c.Namespace, results)
@@ -75,25 +80,32 @@ func patchOf(device inventory.Device) client.Patch {
 	return client.RawPatch(types.MergePatchType, device.MergePatch())
 }
 
-func (e *enrolment) try(ctx context.Context, c *cluster.Client, device inventory.Device) (action string, err error) {
+// try finds out by a dry run what would be done to the device.
+func (e *enrolment) try(ctx context.Context, c *cluster.Client, device inventory.Device, result *enrolled) error {
 	existing := &v1alpha1.CiscoDevice{}
 	if err := c.Get(ctx, client.ObjectKeyFromObject(device), existing); apierrors.IsNotFound(err) {
-		return created, c.Create(ctx, device.DeepCopy(), client.DryRunAll)
+		result.Action = created
+		return c.Create(ctx, device.DeepCopy(), client.DryRunAll)
 	} else if err != nil {
-		return "", err
+		return err
 	}
 	after := &v1alpha1.CiscoDevice{ObjectMeta: c.Meta(device.Name)}
 	switch err := c.Patch(ctx, after, patchOf(device), client.DryRunAll); {
 	case err != nil:
-		return "", err
+		return err
 	case existing.DeletionTimestamp != nil:
-		return "", errors.New("a device of that name is being deleted; wait until it has gone")
+		return errors.New("a device of that name is being deleted; wait until it has gone")
 	case equality.Semantic.DeepEqual(after.Spec, existing.Spec) && maps.Equal(after.Labels, existing.Labels):
-		return unchanged, nil
+		result.Action = unchanged
+		return nil
 	case !e.update:
-		return "", fmt.Errorf("it exists, at %s, with other settings; add --update to change it", existing.Spec.Address)
+		return fmt.Errorf("it exists, at %s, with other settings; add --update to change it", existing.Spec.Address)
 	}
-	return updated, nil
+	if former := existing.Spec.CredentialSecretRef; former != nil && *former != *after.Spec.CredentialSecretRef {
+		result.formerSecret = former.Name
+	}
+	result.Action = updated
+	return nil
 }
 
 func (a *app) createSecrets(ctx context.Context, c *cluster.Client, secrets []*corev1.Secret) error {

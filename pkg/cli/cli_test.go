@@ -58,7 +58,7 @@ func TestOfflineCommands(t *testing.T) {
 		{add, "password,name,address\n#hush,sw1,192.0.2.1", 0, "name: sw1-credentials"},
 		{add, "name,address,label:site\nsw1,192.0.2.1,Main Library", 1, `line 2: label site cannot be "Main Library"`},
 		{"add campus.csv", "", 1, "write -f campus.csv"},
-		{"add sw1 --username u", "", 1, "a new device needs --address"},
+		{"add sw1 --username u", "", 1, "a device needs --address"},
 		{"lint sw1.yaml", "", 2, "the form is `kubectl nk lint -f FILE"},
 		{"upgrade sw1 --version 17.18.3", "", 1, "(--url URL | --device-file PATH | --preinstalled)"},
 		{add, "sw1,192.0.2.1", 1, "no row has the headings"},

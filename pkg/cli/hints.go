@@ -9,7 +9,7 @@ import (
 
 // hints give, for a reason whose message names fields of an object, the plugin's way to the same end.
 var hints = map[string]string{
-	v1alpha1.ReasonUntrusted:      "kubectl nk add DEVICE -n NAMESPACE --update --tls-fingerprint DIGEST",
+	v1alpha1.ReasonUntrusted:      "kubectl nk add DEVICE -n NAMESPACE --update --tls-fingerprint DIGEST, listing any pins that are to stay",
 	v1alpha1.ReasonQuarantined:    "kubectl nk fence release DEVICE -n NAMESPACE",
 	ops.RolloutAwaitingApproval:   "kubectl nk rollout approve OBJECT -n NAMESPACE",
 	ops.ReasonHashMismatch:        "kubectl nk rollout approve OBJECT -n NAMESPACE",

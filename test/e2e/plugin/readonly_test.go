@@ -72,8 +72,8 @@ func (e env) diagnoses(good, bad *labtest.Device) {
 	e.nk(1, "add %s --address %s --username admin --tls-fingerprint %s", bad.Name(), bad.Host(), bad.Fingerprint()).says("add --update")
 	bad.Inject(sim.Fault{Kind: sim.IOxOff})
 	e.nk(0, "%s", mend+bad.Fingerprint()).prints("updated Ready")
-	// The device keeps its Secret, though the command's default is another.
-	e.try(sim.DefaultPassword, "add "+bad.Name()+" --update --password-file -").exits(0).prints("unchanged Ready")
+	e.try(sim.DefaultPassword, "add "+bad.Name()+" --update --password-file - --wait=false").exits(0).says("Secret device-credentials instead of own")
+	e.nk(0, "add %s --update --secret own", bad.Name()).prints("updated Ready")
 	e.nk(1, "doctor %s", bad.Name()).prints("iox Failed", "! iox iox", "ssh Passed")
 }
 
