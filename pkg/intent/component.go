@@ -11,7 +11,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -22,6 +21,7 @@ import (
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/device"
 	"github.com/netkubelet/netkubelet/pkg/internal/intent"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/internal/reconcile"
 	"github.com/netkubelet/netkubelet/pkg/worker"
 )
@@ -39,12 +39,12 @@ func Component(open device.Opener[device.Configurator]) worker.Component {
 		iosxe := &kind[*configv1alpha1.IOSXEConfig]{
 			common: shared, name: "IOSXEConfig", driver: v1alpha1.DriverXE, platform: intent.IOSXE,
 			newObject: func() *configv1alpha1.IOSXEConfig { return &configv1alpha1.IOSXEConfig{} },
-			newList:   func() client.ObjectList { return &configv1alpha1.IOSXEConfigList{} },
+			emptyList: &configv1alpha1.IOSXEConfigList{},
 		}
 		nxos := &kind[*configv1alpha1.NXOSConfig]{
 			common: shared, name: "NXOSConfig", driver: v1alpha1.DriverNXOS, platform: intent.NXOS,
 			newObject: func() *configv1alpha1.NXOSConfig { return &configv1alpha1.NXOSConfig{} },
-			newList:   func() client.ObjectList { return &configv1alpha1.NXOSConfigList{} },
+			emptyList: &configv1alpha1.NXOSConfigList{},
 		}
 		return errors.Join(worker.Concurrently(watchLayers(iosxe), iosxe.loop(), maxRetry), worker.Concurrently(nxos.watch(), nxos.loop(), maxRetry))
 	}
@@ -67,7 +67,7 @@ type kind[T configv1alpha1.DeviceConfig] struct {
 	driver    v1alpha1.Driver
 	platform  intent.Platform
 	newObject func() T
-	newList   func() client.ObjectList
+	emptyList client.ObjectList
 }
 
 func (k *kind[T]) loop() *reconcile.Loop[T] {
@@ -86,26 +86,17 @@ func (k *kind[T]) serves(config T) bool {
 }
 
 func (k *kind[T]) list(ctx context.Context, reader client.Reader, options ...client.ListOption) (configs []T, err error) {
-	list := k.newList()
-	if err := reader.List(ctx, list, append(options, client.InNamespace(k.worker.Namespace))...); err != nil {
-		return nil, err
+	objects, err := kube.List(ctx, reader, []client.ObjectList{k.emptyList}, append(options, client.InNamespace(k.worker.Namespace))...)
+	for _, object := range objects {
+		configs = append(configs, object.(T))
 	}
-	err = meta.EachListItem(list, func(item runtime.Object) error {
-		configs = append(configs, item.(T))
-		return nil
-	})
 	return configs, err
 }
 
 // requests names the served configs that match.
-func (k *kind[T]) requests(ctx context.Context, match func(T) bool) (requests []reconcile.Request) {
-	configs, _ := k.list(ctx, k.client, client.UnsafeDisableDeepCopy) // The cache fails only when it stops.
-	for _, config := range configs {
-		if match(config) && k.serves(config) {
-			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(config)})
-		}
-	}
-	return requests
+func (k *kind[T]) requests(ctx context.Context, match func(T) bool) []reconcile.Request {
+	concerned := func(config client.Object) bool { return match(config.(T)) && k.serves(config.(T)) }
+	return kube.Requests(ctx, k.client, k.emptyList, concerned, client.InNamespace(k.worker.Namespace))
 }
 
 // users is a handler for something that configs refer to by name.

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/netkubelet/netkubelet/api/config/v1alpha1"
@@ -18,6 +16,7 @@ import (
 	"github.com/netkubelet/netkubelet/pkg/device"
 	"github.com/netkubelet/netkubelet/pkg/internal/datatree"
 	"github.com/netkubelet/netkubelet/pkg/internal/intent"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/internal/layers"
 	"github.com/netkubelet/netkubelet/pkg/operations/internal/output"
 	"github.com/netkubelet/netkubelet/pkg/worker"
@@ -35,17 +34,16 @@ func (i *inspector) inventories(ctx context.Context, served *worker.Device) (map
 	if served.Object().Spec.Driver == v1alpha1.DriverNXOS {
 		list = &configv1alpha1.NXOSConfigList{}
 	}
-	err := i.worker.Manager.GetAPIReader().List(ctx, list, client.InNamespace(i.worker.Namespace), client.MatchingFields{"spec.deviceRef.name": served.Name})
+	configs, err := kube.List(ctx, i.worker.Manager.GetAPIReader(), []client.ObjectList{list}, client.InNamespace(i.worker.Namespace), client.MatchingFields{"spec.deviceRef.name": served.Name})
 	if err != nil {
 		return nil, device.Errorf(device.Busy, "cannot read what the device's configs own: %w", err)
 	}
 	owned := map[string]intent.Inventory{}
-	return owned, meta.EachListItem(list, func(item runtime.Object) error {
-		config := item.(configv1alpha1.DeviceConfig)
+	for _, config := range configs {
 		// An inventory that cannot be read is reported on its own object.
-		owned[config.GetName()], _ = intent.DecodeInventory(config.IntentStatus().Inventory)
-		return nil
-	})
+		owned[config.GetName()], _ = intent.DecodeInventory(config.(configv1alpha1.DeviceConfig).IntentStatus().Inventory)
+	}
+	return owned, nil
 }
 
 func (i *inspector) readConfig(ctx context.Context, served *worker.Device, paths []datatree.Path) (config device.Config, err error) {

@@ -20,6 +20,7 @@ import (
 	config "github.com/netkubelet/netkubelet/api/config/v1alpha1"
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/device"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/internal/metrics"
 	"github.com/netkubelet/netkubelet/pkg/internal/reconcile"
 	"github.com/netkubelet/netkubelet/pkg/worker"
@@ -79,13 +80,8 @@ func (c *collector) addController() error {
 			c.queue = queue
 			return nil
 		})).
-		WatchesRawSource(w.DeviceChanges(func(ctx context.Context, deviceName string) (requests []reconcile.Request) {
-			var list config.IOSXETelemetryList
-			_ = api.List(ctx, &list, client.MatchingFields{deviceIndex: deviceName}, client.UnsafeDisableDeepCopy) // A started cache does not fail.
-			for i := range list.Items {
-				requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&list.Items[i])})
-			}
-			return requests
+		WatchesRawSource(w.DeviceChanges(func(ctx context.Context, deviceName string) []reconcile.Request {
+			return kube.Requests(ctx, api, &config.IOSXETelemetryList{}, nil, client.MatchingFields{deviceIndex: deviceName})
 		})).
 		Complete(runtimereconcile.Func(func(ctx context.Context, request reconcile.Request) (runtimereconcile.Result, error) {
 			// Streams end with the process in any case, so no finalizer is needed.

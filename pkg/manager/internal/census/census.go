@@ -11,7 +11,6 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -19,6 +18,7 @@ import (
 	ops "github.com/netkubelet/netkubelet/api/ops/v1alpha1"
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/fence"
+	"github.com/netkubelet/netkubelet/pkg/internal/kube"
 	"github.com/netkubelet/netkubelet/pkg/internal/metrics"
 	"github.com/netkubelet/netkubelet/pkg/internal/reconcile"
 )
@@ -37,14 +37,12 @@ func collector(cache client.Reader) metrics.Collector {
 	return func(samples chan<- prometheus.Metric) {
 		ctx, cancel := context.WithTimeout(context.Background(), scrapeLimit)
 		defer cancel()
-		each := func(list client.ObjectList, visit func(runtime.Object), options ...client.ListOption) {
-			err := cache.List(ctx, list, append(options, client.UnsafeDisableDeepCopy)...)
-			if err == nil {
-				err = meta.EachListItem(list, func(item runtime.Object) error { visit(item); return nil })
-			}
+		cached := func(list client.ObjectList, options ...client.ListOption) []client.Object {
+			objects, err := kube.List(ctx, cache, []client.ObjectList{list}, append(options, client.UnsafeDisableDeepCopy)...)
 			if err != nil {
 				slog.Warn("Cannot count objects for the metrics", "error", err)
 			}
+			return objects
 		}
 		for kind, list := range map[string]client.ObjectList{
 			"CiscoDevice": &v1alpha1.CiscoDeviceList{}, "NetworkController": &v1alpha1.NetworkControllerList{},
@@ -53,17 +51,19 @@ func collector(cache client.Reader) metrics.Collector {
 			"IOSXESoftwareUpgrade": &ops.IOSXESoftwareUpgradeList{}, "IOSXESoftwareRollout": &ops.IOSXESoftwareRolloutList{},
 		} {
 			counts := map[[2]string]float64{}
-			each(list, func(item runtime.Object) {
+			for _, item := range cached(list) {
 				object := item.(reconcile.Object)
 				counts[[2]string{object.GetNamespace(), phaseOf(object)}]++
 				readiness(samples, kind, object)
 				particulars(samples, kind, object)
-			})
+			}
 			for key, count := range counts {
 				samples <- metrics.Objects.Sample(count, kind, key[0], key[1])
 			}
 		}
-		each(&coordinationv1.LeaseList{}, func(item runtime.Object) { fenceState(samples, item.(*coordinationv1.Lease)) }, client.HasLabels{fence.LabelFence})
+		for _, lease := range cached(&coordinationv1.LeaseList{}, client.HasLabels{fence.LabelFence}) {
+			fenceState(samples, lease.(*coordinationv1.Lease))
+		}
 	}
 }
 
