@@ -96,11 +96,7 @@ func (v *verifier) judge(name, passed string, problems ...error) {
 
 func (v *verifier) policies(ctx context.Context) {
 	problems := make([]error, len(v.Policies))
-	cluster.Each(len(v.Policies), func(i int) {
-		if problems[i] = boundary.CheckPolicy(ctx, v.Client, v.Policies[i]); problems[i] == nil {
-			problems[i] = boundary.CheckUnedited(ctx, v.Client, v.Policies[i])
-		}
-	})
+	cluster.Each(len(v.Policies), func(i int) { problems[i] = boundary.CheckUnedited(ctx, v.Client, v.Policies[i]) })
 	var unstamped boundary.Tally
 	for i, problem := range problems {
 		if errors.Is(problem, boundary.ErrNoDigest) {

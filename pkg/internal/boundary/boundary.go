@@ -39,21 +39,27 @@ func (i Installation) InputsRole() string { return i.Release + "-workload-inputs
 
 // CheckPolicy confirms that a policy and its binding are in place and deny.
 func CheckPolicy(ctx context.Context, reader client.Reader, name string) error {
+	_, err := enforcedPolicy(ctx, reader, name)
+	return err
+}
+
+// enforcedPolicy returns a policy that passes CheckPolicy.
+func enforcedPolicy(ctx context.Context, reader client.Reader, name string) (*admissionv1.ValidatingAdmissionPolicy, error) {
 	policy, binding := &admissionv1.ValidatingAdmissionPolicy{}, &admissionv1.ValidatingAdmissionPolicyBinding{}
 	for _, object := range []client.Object{policy, binding} {
 		if err := reader.Get(ctx, client.ObjectKey{Name: name}, object); err != nil {
-			return fmt.Errorf("cannot confirm admission policy %s: %w", name, err)
+			return nil, fmt.Errorf("cannot confirm admission policy %s: %w", name, err)
 		}
 	}
 	if ptr.Deref(policy.Spec.FailurePolicy, "") != admissionv1.Fail || len(policy.Spec.Validations) == 0 {
-		return fmt.Errorf("admission policy %s no longer fails closed", name)
+		return nil, fmt.Errorf("admission policy %s no longer fails closed", name)
 	}
 	params := ptr.Deref(binding.Spec.ParamRef, admissionv1.ParamRef{})
 	narrowed := binding.Spec.MatchResources != nil || params.Name != "" || params.Namespace != "" || !selectsAll(params.Selector)
 	if binding.Spec.PolicyName != name || narrowed || !slices.Contains(binding.Spec.ValidationActions, admissionv1.Deny) {
-		return fmt.Errorf("the binding of admission policy %s no longer denies everywhere", name)
+		return nil, fmt.Errorf("the binding of admission policy %s no longer denies everywhere", name)
 	}
-	return nil
+	return policy, nil
 }
 
 func selectsAll(selector *metav1.LabelSelector) bool {

@@ -20,11 +20,12 @@ const annotationDigest = "cisco.vk/rules-digest"
 // ErrNoDigest says that a policy cannot be compared, as when its chart is an older one.
 var ErrNoDigest = errors.New("it has no annotation " + annotationDigest)
 
-// CheckUnedited confirms that a policy matches and demands what the chart rendered. Whoever rewrites the digest too goes unnoticed.
+// CheckUnedited is CheckPolicy, and also confirms that the policy matches and demands what the chart rendered.
+// Whoever rewrites the digest too goes unnoticed.
 func CheckUnedited(ctx context.Context, reader client.Reader, name string) error {
-	policy := &admissionv1.ValidatingAdmissionPolicy{}
-	if err := reader.Get(ctx, client.ObjectKey{Name: name}, policy); err != nil {
-		return fmt.Errorf("cannot confirm admission policy %s: %w", name, err)
+	policy, err := enforcedPolicy(ctx, reader, name)
+	if err != nil {
+		return err
 	}
 	switch policy.Annotations[annotationDigest] {
 	case "":
