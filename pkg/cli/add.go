@@ -161,7 +161,7 @@ func (a *app) readDevices(ctx context.Context, e *enrolment, defaults map[string
 
 // addRow keeps in lines where each name and each address was first seen.
 func (e *enrolment) addRow(ctx context.Context, row inventory.Row, defaults map[string]string, lines map[string]int) []error {
-	defaults, err := e.withExisting(ctx, row.Cells[inventory.Name], defaults)
+	defaults, err := e.withExisting(ctx, row, defaults)
 	if err != nil {
 		return []error{err}
 	}
@@ -201,9 +201,11 @@ func (e *enrolment) addRow(ctx context.Context, row inventory.Row, defaults map[
 	return problems
 }
 
-// withExisting has a device that is updated keep its address and user, where the flags give none.
-func (e *enrolment) withExisting(ctx context.Context, name string, defaults map[string]string) (map[string]string, error) {
-	if name = strings.ToLower(name); e.existing == nil || len(validation.IsDNS1123Subdomain(name)) > 0 {
+// withExisting has a device that is updated keep its address and user, where neither the row nor the flags give them.
+func (e *enrolment) withExisting(ctx context.Context, row inventory.Row, defaults map[string]string) (map[string]string, error) {
+	given := func(field string) bool { return row.Cells[field] != "" || defaults[field] != "" }
+	name := strings.ToLower(row.Cells[inventory.Name])
+	if e.existing == nil || given(inventory.Address) && given("username") || len(validation.IsDNS1123Subdomain(name)) > 0 {
 		return defaults, nil
 	}
 	device := &v1alpha1.CiscoDevice{}
