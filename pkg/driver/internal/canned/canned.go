@@ -1,7 +1,8 @@
-// Package canned is for fuzz tests: a device on loopback that answers as it is told.
+// Package canned is for the drivers' tests: a device on loopback that answers as it is told.
 package canned
 
 import (
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -34,6 +35,22 @@ func Start(t testing.TB) *Device {
 
 // Answer sets how all requests are answered from now on.
 func (d *Device) Answer(answer http.HandlerFunc) { d.answer.Store(&answer) }
+
+// Reply answers every request alike.
+func Reply(status int, body string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, body)
+	}
+}
+
+// BrokenOff is a Reply whose body ends before the length that it announced.
+func BrokenOff(status int, beginning string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Length", "1000")
+		Reply(status, beginning)(w, r)
+	}
+}
 
 // Check fails the test on an error without a class, which would leave its caller guessing. It reports whether there was no error.
 func Check(t testing.TB, what string, err error) bool {

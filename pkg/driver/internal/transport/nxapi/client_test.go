@@ -1,7 +1,6 @@
 package nxapi
 
 import (
-	"io"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -15,29 +14,17 @@ import (
 
 func TestFailuresAreClassifiedAndWritesAreNotRepeated(t *testing.T) {
 	const done = `{"ins_api": {"outputs": {"output": {"code": "200", "body": ""}}}}`
-	answer := func(status int, body string) http.HandlerFunc {
-		return func(w http.ResponseWriter, _ *http.Request) {
-			w.WriteHeader(status)
-			_, _ = io.WriteString(w, body)
-		}
-	}
-	brokenOff := func(status int) http.HandlerFunc {
-		return func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("Content-Length", "1000")
-			answer(status, done[:20])(w, r)
-		}
-	}
 	for name, c := range map[string]struct {
 		handler     http.HandlerFunc
 		read, write device.Class
 	}{
-		"login":      {answer(401, ""), device.Unauthorized, device.Unauthorized},
-		"gateway":    {answer(502, "<html>"), device.Unreachable, device.OutcomeUnknown},
-		"not JSON":   {answer(200, "<html>"), device.BadReply, device.OutcomeUnknown},
-		"no output":  {answer(200, "{}"), device.BadReply, device.OutcomeUnknown},
-		"oversized":  {answer(200, done+strings.Repeat(" ", transport.MaxReplyBytes)), device.BadReply, device.OutcomeUnknown},
-		"broken off": {brokenOff(200), device.Unreachable, device.OutcomeUnknown},
-		"cut login":  {brokenOff(401), device.Unauthorized, device.Unauthorized},
+		"login":      {canned.Reply(401, ""), device.Unauthorized, device.Unauthorized},
+		"gateway":    {canned.Reply(502, "<html>"), device.Unreachable, device.OutcomeUnknown},
+		"not JSON":   {canned.Reply(200, "<html>"), device.BadReply, device.OutcomeUnknown},
+		"no output":  {canned.Reply(200, "{}"), device.BadReply, device.OutcomeUnknown},
+		"oversized":  {canned.Reply(200, done+strings.Repeat(" ", transport.MaxReplyBytes)), device.BadReply, device.OutcomeUnknown},
+		"broken off": {canned.BrokenOff(200, done[:20]), device.Unreachable, device.OutcomeUnknown},
+		"cut login":  {canned.BrokenOff(401, done[:20]), device.Unauthorized, device.Unauthorized},
 		"lost reply": {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, device.Unreachable, device.OutcomeUnknown},
 	} {
 		d := canned.Start(t)

@@ -1,7 +1,6 @@
 package restconf
 
 import (
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/netkubelet/netkubelet/api/v1alpha1"
 	"github.com/netkubelet/netkubelet/pkg/device"
+	"github.com/netkubelet/netkubelet/pkg/driver/internal/canned"
 	"github.com/netkubelet/netkubelet/pkg/driver/internal/transport"
 )
 
@@ -32,20 +32,6 @@ func serve(t *testing.T, handler http.HandlerFunc) (*Client, *httptest.Server) {
 	return client, server
 }
 
-func answer(status int, body string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		w.WriteHeader(status)
-		_, _ = io.WriteString(w, body)
-	}
-}
-
-func brokenOff(status int) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Length", "1000")
-		answer(status, "{")(w, r)
-	}
-}
-
 func refusal(tag, message string) string {
 	return `{"ietf-restconf:errors":{"error":[{"error-tag":"` + tag + `","error-message":"` + message + `"}]}}`
 }
@@ -56,17 +42,17 @@ func TestFailuresAreClassifiedAndWritesAreNotRepeated(t *testing.T) {
 		read, write device.Class
 		says        string
 	}{
-		"absent":     {answer(404, refusal("invalid-value", "uri keypath not found")), device.NotFound, device.NotFound, "keypath"},
-		"login":      {answer(401, ""), device.Unauthorized, device.Unauthorized, "login of admin"},
-		"cut login":  {brokenOff(401), device.Unauthorized, device.Unauthorized, "login of admin"},
-		"cut 403":    {brokenOff(403), device.Unreachable, device.OutcomeUnknown, "answer"},
-		"bare root":  {answer(400, `{"errors":{"error":[{"error-message":"bad\nleaf"}]}}`), device.Rejected, device.Rejected, "bad leaf"},
-		"patch edit": {answer(400, `{"ietf-yang-patch:yang-patch-status":{"edit-status":{"edit":[{"errors":{"error":[{"error-message":"edit 2"}]}}]}}}`), device.Rejected, device.Rejected, "edit 2"},
-		"gateway":    {answer(502, "<html>"), device.Unreachable, device.OutcomeUnknown, "502"},
-		"long RPC":   {answer(400, refusal("operation-failed", "application timeout")), device.Unreachable, device.OutcomeUnknown, "timeout"},
-		"redirect":   {answer(307, ""), device.Misconfigured, device.Misconfigured, "redirect"},
-		"not JSON":   {answer(200, "<html>"), device.BadReply, device.OutcomeUnknown, "cannot be read"},
-		"oversized":  {answer(200, strings.Repeat(" ", transport.MaxReplyBytes+1)), device.BadReply, device.OutcomeUnknown, "16 MiB"},
+		"absent":     {canned.Reply(404, refusal("invalid-value", "uri keypath not found")), device.NotFound, device.NotFound, "keypath"},
+		"login":      {canned.Reply(401, ""), device.Unauthorized, device.Unauthorized, "login of admin"},
+		"cut login":  {canned.BrokenOff(401, "{"), device.Unauthorized, device.Unauthorized, "login of admin"},
+		"cut 403":    {canned.BrokenOff(403, "{"), device.Unreachable, device.OutcomeUnknown, "answer"},
+		"bare root":  {canned.Reply(400, `{"errors":{"error":[{"error-message":"bad\nleaf"}]}}`), device.Rejected, device.Rejected, "bad leaf"},
+		"patch edit": {canned.Reply(400, `{"ietf-yang-patch:yang-patch-status":{"edit-status":{"edit":[{"errors":{"error":[{"error-message":"edit 2"}]}}]}}}`), device.Rejected, device.Rejected, "edit 2"},
+		"gateway":    {canned.Reply(502, "<html>"), device.Unreachable, device.OutcomeUnknown, "502"},
+		"long RPC":   {canned.Reply(400, refusal("operation-failed", "application timeout")), device.Unreachable, device.OutcomeUnknown, "timeout"},
+		"redirect":   {canned.Reply(307, ""), device.Misconfigured, device.Misconfigured, "redirect"},
+		"not JSON":   {canned.Reply(200, "<html>"), device.BadReply, device.OutcomeUnknown, "cannot be read"},
+		"oversized":  {canned.Reply(200, strings.Repeat(" ", transport.MaxReplyBytes+1)), device.BadReply, device.OutcomeUnknown, "16 MiB"},
 		"lost reply": {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, device.Unreachable, device.OutcomeUnknown, "answer"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -90,7 +76,7 @@ func TestFailuresAreClassifiedAndWritesAreNotRepeated(t *testing.T) {
 }
 
 func TestAWriteThatNeverLeftIsNotUnknown(t *testing.T) {
-	client, server := serve(t, answer(204, ""))
+	client, server := serve(t, canned.Reply(204, ""))
 	server.Close()
 	if err := client.Post(t.Context(), "m:x", 1); device.ClassOf(err) != device.Unreachable {
 		t.Errorf("class %d: %v", device.ClassOf(err), err)
@@ -105,7 +91,7 @@ func TestAWriteWaitsForTheDatastore(t *testing.T) {
 		var requests atomic.Int32
 		client, _ := serve(t, func(w http.ResponseWriter, r *http.Request) {
 			if requests.Add(1) == 1 {
-				answer(409, refusal(tag, message))(w, r)
+				canned.Reply(409, refusal(tag, message))(w, r)
 			}
 		})
 		if err := client.Patch(t.Context(), "m:x", 1); err != nil || requests.Load() != 2 {
