@@ -30,6 +30,7 @@ func TestOfflineCommands(t *testing.T) {
 	}{
 		{"version", "", 0, version},
 		{"--version", "", 0, version},
+		{"version -o yaml", "", 0, "platform: " + runtime.GOOS + "/" + runtime.GOARCH + "\nversion: "},
 		{"upgrade sw1 --version 17.18.3 --preinstalled", "", 1, "no cluster is configured"},
 		{"completion bash", "", 0, "__start_kubectl-nk"},
 		{"rollout aprove x", "", 1, "unknown command"},

@@ -100,6 +100,7 @@ spec: {controllerRef: {name: sdwan}, managedSections: [sites], modelSource: {for
 func (e env) reads(good, bad *labtest.Device) {
 	developer := e.as("developer")
 	e.nk(0, "topology").prints(`n2["dist1"]:::unmanaged`, `n1 ---|"GigabitEthernet1/0/2 – TenGigabitEthernet1/0/1"| n3`).lacks(`"Gi1/0/1`)
+	e.nk(0, "topology -o dot").prints(`n2 [label="dist1", style=dashed];`).lacks(":::unmanaged")
 	imported := e.nk(0, "import %s %s", good.Name(), developer).prints("name: GUESTS", "# - aaa.usernames[name=admin]").lacks(sim.DefaultPassword, "$9$").out
 	e.try(imported, "diff -f - "+developer).exits(0).says("no difference").lacks("compared")
 	e.try("system: {enable_secret: hush}", "diff -f - --device "+good.Name()).exits(0).says("not compared: system.enable_secret", "no difference in what was compared").lacks("hush")
